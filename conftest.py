@@ -1,0 +1,1 @@
+pytest_plugins = ["mlcourse.authoring.nbval_plugin"]

@@ -1,0 +1,1 @@
+"""Tools for course authors: refresh the committed notebooks, and test that they hold."""

@@ -1,0 +1,25 @@
+"""Runs inside a kernel: attach a record of what is plotted to every figure it shows."""
+
+from typing import Any
+
+from IPython import get_ipython
+from matplotlib.figure import Figure
+
+from mlcourse.authoring.figure_reading import read_figure
+from mlcourse.authoring.figure_record import RECORD, pack
+
+
+def start(*, pictures: bool) -> None:
+    """Tests need no pictures. They draw each figure once, unarranged, so that errors surface."""
+    shell: Any = get_ipython()
+
+    def record(figure: Figure) -> tuple[dict[str, str], dict[str, str]]:
+        plotted = pack(read_figure(figure))
+        if not pictures:
+            figure.set_layout_engine("none")
+            figure.draw_without_rendering()
+        return {}, {RECORD: plotted}
+
+    shell.display_formatter.mimebundle_formatter.for_type(Figure, record)
+    shell.display_formatter.formatters["image/png"].enabled = pictures
+    shell.InteractiveTB.set_mode("Minimal")  # A full traceback holds this machine's paths.

@@ -1,0 +1,1 @@
+"""For each assignment, its questions (`aN.py`) and its hints (`aN.toml`)."""
