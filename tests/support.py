@@ -2,8 +2,13 @@
 
 import ast
 import contextlib
+import csv
 import io
+import json
+import subprocess
+import sys
 import warnings
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -62,3 +67,51 @@ def junk_for(value):
         junk += [lambda *_, result=result, **__: result for result in junk[:4]]
         junk.append(lambda *_, **__: 1 / 0)
     return junk
+
+
+def mlcourse(*arguments, check=True, **options):
+    """Run the command as a user would."""
+    command = [sys.executable, "-P", "-m", "mlcourse", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def save(path, notebook):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(notebook if isinstance(notebook, str) else json.dumps(notebook), "utf-8")
+    return path
+
+
+def save_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, json.dumps(content) if isinstance(content, dict) else content)
+    return path
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def grades_in(results):
+    return {row["student"]: row for row in read_rows(results / "grades.csv")}
+
+
+def grade(assignment, source, results, *options):
+    """Grade, and return the rows of grades.csv by student."""
+    mlcourse("grade", assignment, source, "--out", results, *options)
+    return grades_in(results)
+
+
+def edit_marks(results, edits):
+    """Set cells of marks.csv, given as {(student, question): {column: value}}."""
+    rows = read_rows(results / "marks.csv")
+    for row in rows:
+        row |= edits.get((row["student"], row["question"]), {})
+    with (results / "marks.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, dict.fromkeys(title for row in rows for title in row))
+        writer.writeheader()
+        writer.writerows(rows)

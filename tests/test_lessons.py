@@ -36,7 +36,7 @@ class Lesson:
         self.namespace, self.values = new_namespace(), []
         for cell in self.code:
             raises = "raises-exception" in cell.metadata.get("tags", [])
-            with pytest.raises(Exception) if raises else contextlib.nullcontext():  # noqa: B017
+            with pytest.raises(Exception) if raises else contextlib.nullcontext():
                 self.values.append(run(cell.source, self.namespace))
 
     @contextlib.contextmanager

@@ -127,7 +127,7 @@ def _colours(colours: Any, alpha: Any = None) -> str:
 
 
 def _coordinates(points: Any, dimensions: int = 2) -> _Raw:
-    table = np.ma.asarray(points, dtype=float).reshape(-1, dimensions)
+    table: Any = np.ma.asarray(points, dtype=float).reshape(-1, dimensions)
     return dict(zip("xyz", table.T, strict=False))
 
 
@@ -201,8 +201,8 @@ def _read_collection(artist: Any) -> tuple[str, _Raw]:
     if hasattr(artist, "_offsets3d"):
         return "points", raw | _coordinates(np.ma.column_stack(artist._offsets3d), 3)
     if hasattr(artist, "_faces"):
-        faces = np.where(np.asarray(artist._invalid_vertices)[..., None], np.nan, artist._faces)
-        return "surface", raw | _coordinates(faces, 3)
+        corners = np.where(np.asarray(artist._invalid_vertices)[..., None], np.nan, artist._faces)
+        return "surface", raw | _coordinates(corners, 3)
     if hasattr(artist, "_segments3d"):
         return "lines", raw | _joined(artist._segments3d, 3)
     if hasattr(artist, "_3dverts_codes"):

@@ -11,6 +11,7 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 from mlcourse.authoring import hygiene
 from mlcourse.authoring.figure_record import RECORD, differences
 from mlcourse.authoring.refresh import SANITISERS, START_RECORDING
+from mlcourse.kernels.provisioner import use_warm_kernels
 
 _MOST_SHOWN = 12
 
@@ -71,3 +72,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
         CourseNotebook.from_parent(parent, path=file_path) if type(found) is IPyNbFile else found
         for found in collectors
     ]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.nbval or config.option.nbval_lax:
+        config.option.nbval_current_env = not config.option.nbval_kernel_name
+        # With xdist, only the workers run notebooks.
+        if hasattr(config, "workerinput") or not getattr(config.option, "numprocesses", None):
+            use_warm_kernels()

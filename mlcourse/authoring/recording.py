@@ -1,5 +1,7 @@
 """Runs inside a kernel: attach a record of what is plotted to every figure it shows."""
 
+import os
+import warnings
 from typing import Any
 
 from IPython import get_ipython
@@ -23,3 +25,6 @@ def start(*, pictures: bool) -> None:
     shell.display_formatter.mimebundle_formatter.for_type(Figure, record)
     shell.display_formatter.formatters["image/png"].enabled = pictures
     shell.InteractiveTB.set_mode("Minimal")  # A full traceback holds this machine's paths.
+    if os.environ.get("MLCOURSE_DEPRECATIONS") == "error":
+        for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
+            warnings.simplefilter("error", category)

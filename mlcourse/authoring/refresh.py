@@ -20,6 +20,7 @@ from mlcourse.authoring import hygiene
 from mlcourse.authoring.cells import alt_texts, pictures
 from mlcourse.authoring.quotes import tie_quotes
 from mlcourse.authoring.student_copy import student_copy
+from mlcourse.kernels.provisioner import use_warm_kernels
 
 SANITISERS = Path(__file__).with_name("sanitize.cfg")
 START_RECORDING = "__import__('mlcourse.authoring.recording', fromlist=['']).start(pictures={})"
@@ -99,6 +100,7 @@ def main(arguments: list[str]) -> int:
         for path in map(Path, arguments)
         for notebook in (sorted(path.glob("*.ipynb")) if path.is_dir() else [path])
     ]
+    use_warm_kernels()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = [problem for problems in pool.map(refresh, paths) for problem in problems]
     print(*found, f"Refreshed {len(paths)} notebook(s); {len(found)} problem(s).", sep="\n")

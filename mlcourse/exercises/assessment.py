@@ -42,6 +42,7 @@ class Question:
     judge: Callable[[Observation, pd.DataFrame], Passed]
     uses: tuple[str, ...] = ()  # Earlier answers that `observe` reads too.
     computed: tuple[str, ...] = ()  # Names that are probed; each is a key of the observation.
+    may_be_transformed: bool = False  # A later answer may rightly overwrite these names.
 
 
 def questions(assignment: str) -> list[Question]:
@@ -71,12 +72,17 @@ class _Copies(Mapping[str, Any]):
         return sum(1 for _ in self)
 
 
-def observe(asked: Question, namespace: Mapping[str, Any]) -> Observation:
-    """Plain data about an answer, or under "problem" the reason why there is none."""
+def observe(
+    asked: Question, namespace: Mapping[str, Any], cells: Sequence[str] = ()
+) -> Observation:
+    """Plain data about an answer, or under "problem" the reason why there is none.
+
+    The observer finds `cells`, the code that has run, under IPython's name for it: `In`.
+    """
     with undisturbed(namespace):
         try:
             take_answers(namespace, asked.names)
-            seen = asked.observe(_Copies(namespace))
+            seen = asked.observe(_Copies({**namespace, "In": list(cells)}))
             return json.loads(json.dumps(seen, default=lambda array: array.tolist()))
         except Exception as error:
             verdict = Verdict.from_error(error)
@@ -86,7 +92,7 @@ def observe(asked: Question, namespace: Mapping[str, Any]) -> Observation:
 def observe_replay(asked: Question, cells: Sequence[str], seed: int | None) -> Observation:
     with undisturbed({}):
         try:
-            return observe(asked, replay(asked.names + asked.uses, cells, seed))
+            return observe(asked, replay(asked.names + asked.uses, cells, seed), cells)
         except (Exception, SystemExit):
             return {"problem": ["not yet", "The replay did not finish.", ""]}
 
@@ -155,6 +161,6 @@ def _look_for_shortcut(asked: Question, real: Observation, probe: Probe, seed: i
 
 
 def self_check(asked: Question, namespace: Mapping[str, Any], cells: Sequence[str]) -> Verdict:
-    seen = observe(asked, namespace)
+    seen = observe(asked, namespace, cells)
     with undisturbed(namespace):
         return assess(asked, seen, cells, lambda seed: observe_replay(asked, cells, seed))

@@ -27,7 +27,7 @@ def private_copy(value: Any) -> Any:
         return value
     try:
         return copy.deepcopy(value)
-    except (TypeError, copy.Error):  # Modules and generators, for example.
+    except Exception:  # Modules, generators and some statsmodels fits cannot be copied.
         return value
 
 

@@ -21,7 +21,8 @@ _WRAPPERS = {"round", "float", "int", "abs", "dict", "list", "tuple", "array", "
 class Statement:
     node: ast.stmt
     reads: frozenset[str]
-    changes: frozenset[str]
+    binds: frozenset[str]
+    changes: frozenset[str]  # Bound, or changed in place.
     replaces: frozenset[str]  # Changed for certain, so that earlier values no longer matter.
 
 
@@ -80,9 +81,7 @@ def statements(source: str) -> tuple[Statement, ...]:
         certain = isinstance(node, (ast.Assign, ast.Import, ast.ImportFrom, *_DEFINITIONS))
         changes = bound.union(*map(_mutated, inner))
         found.append(
-            Statement(
-                node, frozenset(reads), frozenset(changes), frozenset(bound if certain else ())
-            )
+            Statement(node, *map(frozenset, (reads, bound, changes, bound if certain else ())))
         )
     return tuple(found)
 

@@ -1,0 +1,1 @@
+"""Warm, confined Jupyter kernels, shared by grading and the notebook tests."""

@@ -1,0 +1,33 @@
+"""Pay once, in the warm process, for what every kernel would otherwise do after it starts."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Iterable
+
+# Not JAX, whose threads would not survive a fork, nor matplotlib_inline, which looks for a running
+# kernel when it is imported.
+_KERNEL = """
+    ipykernel.kernelapp ipykernel.ipkernel ipykernel.debugger ipykernel.comm
+    IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
+    matplotlib.pyplot matplotlib.backends.backend_agg pandas pandas.io.formats.html helpers
+"""
+
+
+def preload(modules: Iterable[str]) -> None:
+    # ipykernel sets this when it starts, but matplotlib has read it by then.
+    os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
+    for name in [*_KERNEL.split(), *modules]:
+        importlib.import_module(name)
+    _draw_once()
+
+
+def _draw_once() -> None:
+    """The first picture loads image plug-ins and looks up fonts."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(1, 1))
+    figure.subplots().plot([0, 1], "o")
+    figure.savefig(io.BytesIO(), format="png")
