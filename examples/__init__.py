@@ -1,0 +1,1 @@
+"""Generated example classes, for the demonstration, the tests and the benchmarks."""

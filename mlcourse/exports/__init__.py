@@ -1,0 +1,1 @@
+"""Zips that carry the course elsewhere: to students, or to Gradescope."""
