@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from mlcourse.exercises.answers import wrong_type
@@ -24,23 +25,35 @@ def as_figure(value: Any, name: str) -> Figure:
     return figure
 
 
+def marker_colours(markers: PathCollection | Line2D, count: int) -> NDArray:
+    """The (red, green, blue, alpha) of each marker. A hollow or white one shows its edge's."""
+    sides: tuple[Any, Any]
+    if isinstance(markers, Line2D):
+        sides = markers.get_markerfacecolor(), markers.get_markeredgecolor()
+    else:
+        markers.update_scalarmappable()
+        sides = markers.get_facecolor(), markers.get_edgecolor()
+    # The colour "none" is an empty array, which `resize` fills with transparent zeros.
+    face, edge = (np.resize(to_rgba_array(side), (count, 4)) for side in sides)
+    hollow = (face[:, 3] == 0) | (face[:, :3] == 1).all(axis=1)
+    return np.where((hollow & (edge[:, 3] > 0))[:, None], edge, face)
+
+
 def plotted_points(ax: Axes) -> tuple[NDArray, NDArray]:
     """The (x, y) and the (red, green, blue) of every visible marker in a panel."""
-    places, colours = [np.empty((0, 2))], [np.empty((0, 4))]
-
-    def add(xy: Any, *candidates: Any) -> None:
-        # A hollow marker shows its edge's colour.
-        for rgba in map(to_rgba_array, candidates):
-            if len(xy) and len(rgba) and rgba[:, 3].any():
-                places.append(np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan))
-                colours.append(np.resize(rgba, (len(xy), 4)))
-                return
-
-    for dots in ax.collections:
-        if isinstance(dots, PathCollection) and dots.get_visible():
-            dots.update_scalarmappable()
-            add(dots.get_offsets(), dots.get_facecolor(), dots.get_edgecolor())
-    for line in ax.lines:
-        if line.get_visible() and str(line.get_marker()).strip().lower() not in ("", "none"):
-            add(line.get_xydata(), line.get_markerfacecolor(), line.get_markeredgecolor())
-    return np.concatenate(places), np.concatenate(colours)[:, :3]
+    layers: list[tuple[PathCollection | Line2D, Any]] = [
+        (dots, dots.get_offsets()) for dots in ax.collections if isinstance(dots, PathCollection)
+    ]
+    layers += [
+        (line, line.get_xydata())
+        for line in ax.lines
+        if str(line.get_marker()).strip().lower() not in ("", "none")
+    ]
+    places, colours = [np.empty((0, 2))], [np.empty((0, 3))]
+    for markers, xy in layers:
+        if markers.get_visible() and len(xy):
+            rgba = marker_colours(markers, len(xy))
+            seen = rgba[:, 3] > 0
+            places.append(np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan)[seen])
+            colours.append(rgba[seen, :3])
+    return np.concatenate(places), np.concatenate(colours)

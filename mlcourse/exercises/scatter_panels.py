@@ -14,11 +14,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.colors import to_rgb, to_rgba_array
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from numpy.typing import ArrayLike, NDArray
 
-from mlcourse.exercises.drawings import plotted_points
+from mlcourse.exercises.drawings import marker_colours, plotted_points
 
 _WHITE = "#ffffff"
 _MOST_PANELS, _MOST_POINTS = 150, 3000
@@ -51,28 +54,26 @@ class Match:
         return frozenset((self.across, self.up))
 
 
-def _outlines(ax: Axes) -> list[tuple[Any, NDArray]]:
-    """The places and edge colours of markers filled with white, which read as hollow ones."""
-    parts: list[tuple[Any, Any, Any]] = [
-        (dots.get_offsets(), dots.get_facecolor(), dots.get_edgecolor())
-        for dots in ax.collections
-        if isinstance(dots, PathCollection) and dots.get_visible()
-    ]
-    parts += [
-        (line.get_xydata(), line.get_markerfacecolor(), line.get_markeredgecolor())
-        for line in ax.lines
-        if line.get_visible() and str(line.get_marker()).strip().lower() not in ("", "none")
-    ]
-    return [
-        (xy, np.resize(to_rgba_array(edge)[:, :3], (len(xy), 3)))
-        for xy, face, edge in parts
-        if len(face) and len(edge) and (to_rgba_array(face)[:, :3] == 1).all()
-    ]
+def _hex_codes(rgb: NDArray) -> list[str]:
+    return [f"#{code:06x}" for code in (np.rint(255 * rgb) @ [65536, 256, 1]).astype(int)]
+
+
+def read_legend(legend: Legend) -> list[tuple[str, str]]:
+    """The text and the colour of each entry that shows a marker or a patch."""
+    entries = []
+    for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=False):
+        if isinstance(handle, PathCollection | Line2D):
+            rgba = marker_colours(handle, 1)
+        elif isinstance(handle, Patch):
+            rgba = np.array([handle.get_facecolor()])
+        else:
+            continue
+        entries.append((text.get_text(), _hex_codes(rgba[:, :3])[0]))
+    return entries
 
 
 def read_panel(ax: Axes) -> Panel:
-    xy, rgb = map(np.concatenate, zip(plotted_points(ax), *_outlines(ax), strict=True))
-    xy = np.asarray(xy, dtype=float)
+    xy, rgb = plotted_points(ax)
     low, high = np.sort([ax.get_xlim(), ax.get_ylim()]).T
     in_view = ((xy >= low - 1e-9) & (xy <= high + 1e-9)).all(axis=1)
     xy, rgb = xy[in_view][-_MOST_POINTS:], rgb[in_view][-_MOST_POINTS:]
@@ -80,7 +81,7 @@ def read_panel(ax: Axes) -> Panel:
     return Panel(
         x=xy[:, 0].tolist(),
         y=xy[:, 1].tolist(),
-        colours=[f"#{code:06x}" for code in (np.rint(255 * rgb) @ [65536, 256, 1]).astype(int)],
+        colours=_hex_codes(rgb),
         on_diagonal=place is not None and place.rowspan.start == place.colspan.start,
     )
 
