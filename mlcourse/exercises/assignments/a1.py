@@ -131,7 +131,8 @@ def _wrong_colours(drawing: _Drawing) -> Iterator[_Fault]:
         message = (
             f"The classes have different colours (genuine `{min(names[0])}`, counterfeit "
             f"`{min(names[1])}`), but readers were promised blue and red. Did you keep the "
-            "default palette or colour map? Name the two colours yourself."
+            "default palette or colour map, or pick a borderline shade such as pink? Name a clear "
+            "blue and a clear red yourself."
         )
         yield _Fault(Mistake("wrong colours", message), _MINOR)
     else:
@@ -176,7 +177,8 @@ def judge_matrix(seen: Observation, notes: pd.DataFrame) -> Passed:
             "no points",
             "`fig` has no scatter plot of one measurement against another. pandas and seaborn "
             "make a figure of their own, so keep what they return: is `fig` an empty figure from "
-            "`plt.figure()`, or from `plt.gcf()` after `plt.show()`?",
+            "`plt.figure()`, or from `plt.gcf()` after `plt.show()`? In your own loops, draw "
+            "dots with `scatter`: lines do not count.",
         )
     drawing = _Drawing(seen["panels"], notes)
     if not drawing.matches:

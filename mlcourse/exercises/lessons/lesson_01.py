@@ -1,5 +1,7 @@
 """Checks for lesson 01, on Jupyter and tables."""
 
+from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from mlcourse.exercises.verdict import Mistake
 _LAB_COLUMNS = ["alcohol", "malic_acid", "proline"]
 _LAB_ROWS = [0, 1, 59, 60, 130, 131]  # The wines in the starter cell's text.
 _SEPAL_GOAL = 115
+_SPECIES = ("setosa", "versicolor", "virginica")
 
 
 def largest_sepal_width(widest_sepal: object) -> str:
@@ -107,6 +110,12 @@ def survival_by_class(female_survival: Any) -> str:
     everyone = passengers.groupby("pclass")["survived"]
     female = passengers[passengers["sex"] == "female"].groupby("pclass")["survived"]
     shares = female.mean().to_numpy()
+    if isinstance(female_survival, pd.Series) and "male" in female_survival.index:
+        raise Mistake(
+            "rows not selected",
+            "`female_survival` has entries for the male passengers too. Keep only the rows where "
+            '`sex` is `"female"`, then group them by `pclass`.',
+        )
     seen = as_array(female_survival, "female_survival", (3,))
     if close(seen, 100 * shares, 0.5):
         raise Mistake(
@@ -222,6 +231,7 @@ def centre_columns(centre: Any) -> str:
                 )
             ),
             advice="Each value should become itself minus the mean of its own column.",
+            tolerance=0.005,
         )
         passed_in = values.copy()
         centre(passed_in)
@@ -235,15 +245,26 @@ def centre_columns(centre: Any) -> str:
     return "A centred value says at a glance whether a row is above or below average."
 
 
+def _ask_rule(rule: object, length: float, width: float) -> str:
+    name = call(rule, "name_from_sepals", length, width)
+    if isinstance(name, np.ndarray) and name.size == 1:  # What `np.where` returns.
+        name = name.item()
+    return as_choice(name, "name_from_sepals(length, width)", _SPECIES)
+
+
+def _holds_nearby(rule: object, length: float, width: float, name: str) -> bool:
+    """Whether a flower a hair away gets the same name. One side is enough, next to a cut."""
+    for longer, wider in product((0.01, -0.01), (0.003, -0.003)):
+        with suppress(Mistake):
+            if _ask_rule(rule, length + longer, width + wider) == name:
+                return True
+    return False
+
+
 def rule_for_sepals(name_from_sepals: object) -> str:
     iris = load_iris()
-    species = iris["species"].unique().tolist()
-    predicted = []
-    for length, width in iris[["sepal_length", "sepal_width"]].to_numpy().tolist():
-        name = call(name_from_sepals, "name_from_sepals", length, width)
-        if isinstance(name, np.ndarray) and name.size == 1:  # What `np.where` returns.
-            name = name.item()
-        predicted.append(as_choice(name, "name_from_sepals(length, width)", species))
+    sepals = iris[["sepal_length", "sepal_width"]].to_numpy().tolist()
+    predicted = [_ask_rule(name_from_sepals, length, width) for length, width in sepals]
     right = (iris["species"] == predicted).groupby(iris["species"]).sum()
     summary = ", ".join(f"{count} {name}" for name, count in right.items())
     if right.sum() < _SEPAL_GOAL:
@@ -252,6 +273,16 @@ def rule_for_sepals(name_from_sepals: object) -> str:
             f"Your rule names {right.sum()} of {len(iris)} flowers correctly ({summary}), and the "
             f"goal is {_SEPAL_GOAL}. Look at the {right.idxmin()} rows: how do their sepals "
             "differ from the others, in length and in width?",
+        )
+    if not all(
+        _holds_nearby(name_from_sepals, length, width, name)
+        for (length, width), name in zip(sepals[::10], predicted[::10], strict=True)
+    ):
+        raise Mistake(
+            "flowers looked up",
+            "Your function names the flowers in `iris`, but fails or changes its mind when a "
+            "sepal differs by a hair, so it would not help with a new flower. Does it look for "
+            "exact measurements? Compare them with cuts instead, using `<` and `>`.",
         )
     return (
         f"Your rule names {right.sum()} of {len(iris)} flowers correctly ({summary}). Two weak "

@@ -1,5 +1,6 @@
 """Checks for lesson 02, on scatter matrices."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -20,6 +21,7 @@ from mlcourse.exercises.scatter_panels import (
     PanelMatcher,
     colour_names,
     colours_by_class,
+    read_legend,
     read_panel,
     read_panels,
 )
@@ -46,7 +48,7 @@ def coloured_scatter(wine_ax: object) -> str:
         raise Mistake(
             "wrong columns",
             "We found no panel with a dot for each wine's `alcohol` and `malic_acid`. Did you "
-            "draw other columns, or draw on another axes than `wine_ax`?",
+            "draw other columns, draw lines instead of dots, or use another axes than `wine_ax`?",
         )
     ax, match = next((panel for panel in panels if panel[0] is wine_ax), panels[0])
     if match.across != "alcohol":
@@ -74,12 +76,25 @@ def coloured_scatter(wine_ax: object) -> str:
             "The dots are right, but the axes do not say what they measure. Name alcohol and "
             "malic acid with `wine_ax.set(xlabel=..., ylabel=...)`.",
         )
-    if ax.get_legend() is None and not ax.figure.legends:
+    legends = filter(None, [ax.get_legend(), *ax.figure.legends])
+    entries = [entry for legend in legends for entry in read_legend(legend)]
+    if len(entries) < len(colours):
         raise Mistake(
             "no legend",
-            "Nothing says which colour is which cultivar. Give each group a `label`, then call "
-            "`wine_ax.legend()`.",
+            "No legend lists the three cultivars, so a reader cannot tell which colour is which. "
+            "Give each group a `label`, then call `wine_ax.legend()`.",
         )
+    # Entries with other names, or counted from one, are the student's own choice.
+    numbered = {"".join(re.findall(r"\d+", text)): colour for text, colour in entries}
+    if numbered.keys() >= {"0", "1", "2"}:
+        drawn = [min(used) for used in colours]
+        listed = [numbered[number] for number in "012"]
+        if listed != drawn and set(listed) == set(drawn):
+            raise Mistake(
+                "legend mislabelled",
+                "The legend gives one cultivar's colour to another, so a reader would confuse "
+                "them. Did you pass it a list of names? Set each `label` inside the loop instead.",
+            )
     return "Alcohol separates cultivars 0 and 1 fairly well, and malic acid helps to pick out 2."
 
 
@@ -157,6 +172,12 @@ def histogram_density(density_heights: object) -> str:
         values, edges = wines[column].to_numpy(), np.array(cuts)
         counts, widths = np.histogram(values, edges)[0], np.diff(edges)
         heights = call(density_heights, "density_heights", values, edges)
+        if isinstance(heights, tuple) and heights and isinstance(heights[0], np.ndarray):
+            raise Mistake(
+                "edges returned too",
+                "Your function returns more than one array. Did you return all that "
+                "`np.histogram` gives? Its second part is the edges: keep only the heights.",
+            )
         expect(
             "density_heights(values, edges)",
             as_array(heights, "density_heights(values, edges)", counts.shape),
@@ -245,7 +266,12 @@ def separating_pair(best_pair: object) -> str:
             "`cultivar` is what we want to predict, so it cannot be one of the two measurements. "
             "Use it only to colour the dots.",
         )
-    pair = [as_choice(name, "best_pair[i]", list(wines.columns)) for name in names]
+    if "flavanoids" in names:
+        raise Mistake(
+            "column not affordable",
+            "The winery cannot pay for `flavanoids`. Choose both columns from `affordable`.",
+        )
+    pair = [as_choice(name, f"best_pair[{i}]", list(wines.columns)) for i, name in enumerate(names)]
     if pair[0] == pair[1]:
         raise Mistake(
             "same column twice",
