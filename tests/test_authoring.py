@@ -17,8 +17,8 @@ SUMMARY = "import statsmodels.api as sm\nprint(sm.OLS([1, 3, 2, 5] * 6, list(ran
 
 
 def refresh(path):
-    command = [sys.executable, "-m", "mlcourse.authoring.refresh", path]
-    return subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "mlcourse.authoring.refresh", path.name]
+    return subprocess.run(command, cwd=path.parent, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")

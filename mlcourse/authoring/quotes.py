@@ -23,7 +23,7 @@ _NOT_A_RESULT = re.compile(
     r"""(?mx) ```[\s\S]*?``` | `[^`]*`                      # code
     | (?<!\\)\$\$[\s\S]*?\$\$ | (?<!\\)\$[^$]*?(?<!\\)\$    # mathematics
     | \[[^\]]*\]\([^)]*\) | ^\#.*$ | ^\s*\d+\.\s            # links, headings, list markers
-    | (?i:\b(?:lesson|exercise|question|section|step|part|python|keras)s?)
+    | (?i:\b(?:lesson|assignment|task|exercise|question|section|step|part|python|keras)s?)
       \s+\d[\d.]*(?:(?:,\s|\sand\s|\sto\s|[-–])\d[\d.]*)*
     | \d+(?:\sto\s\d+)?\s(?:minutes|points?\))              # how long it takes, what it is worth
     | \b\d-D\b | (?<![\d.,])(?:1[6-9]|20)\d\ds?\b(?![.,]\d) # dimensions and years

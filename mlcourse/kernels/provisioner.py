@@ -65,7 +65,7 @@ class WarmProvisioner(LocalProvisioner):
 
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> KernelConnectionInfo:
         arguments = cmd[cmd.index("-f") :]
-        cwd = str(kwargs.get("cwd") or Path.cwd())
+        cwd = str(Path(kwargs.get("cwd") or ".").absolute())
         server = self.server or course_server()
         self.pid = server.fork(arguments, cwd, kwargs["env"], self.scratch)
         self.process = _Forked(self.pid)
