@@ -13,10 +13,12 @@ from sklearn.model_selection import train_test_split
 from mlcourse.exercises.answers import Lookalike, as_array, as_number, close, expect
 from mlcourse.exercises.assessment import Observation, Passed, Question
 from mlcourse.exercises.assignments.a4_fits import (
+    ALREADY_CHARGED,
     CONSTANT,
     classes_of,
     explained,
-    judge_fit,
+    faults,
+    has_intercept,
     observe_fit,
     recognise,
     residuals_of,
@@ -50,9 +52,9 @@ def _flat(value: Any, name: str, length: int | None = None) -> NDArray:
     return as_array(np.squeeze(as_array(value, name)), name, (length,))
 
 
-def _own_line(variables: Variables) -> Observation | None:
+def _own_line(variables: Variables, name: str = "line_fit") -> Observation | None:
     try:
-        return observe_fit(variables.get("line_fit"), "line_fit")
+        return observe_fit(variables.get(name), name)
     except Mistake:
         return None
 
@@ -70,6 +72,7 @@ def _asked_line(notes: pd.DataFrame) -> Observation:
         "residuals": residuals,
         "rows": [],
         "interval": np.transpose(ends),
+        "errors": errors,
         "r_squared": r_squared,
         "adjusted": 1 - (1 - r_squared) * (len(notes) - 1) / freedom,
     }
@@ -85,7 +88,8 @@ def _observe_line(variables: Variables) -> Observation:
 
 
 def _judge_line(seen: Observation, notes: pd.DataFrame) -> Passed:
-    judge_fit(seen, notes, "line_fit", ["top"])
+    if fault := next(faults(seen, notes, "line_fit", ["top"]), None):
+        raise fault
     return Passed("Note the sign of the slope: you will compare it with another in task 5.")
 
 
@@ -97,23 +101,37 @@ def _observe_interval(variables: Variables) -> Observation:
 def _judge_interval(seen: Observation, notes: pd.DataFrame) -> Passed:
     slopes: list[Any] = []
     intercepts: list[Any] = []
+    approximate: list[Any] = []
     for line in _lines(seen, notes):
         names = [recognise(column, notes) for column in np.transpose(line["design"])]
-        for name, ends in zip(names, line["interval"], strict=True):
+        for name, ends, error in zip(names, line["interval"], line["errors"], strict=True):
             if name == CONSTANT:
                 intercepts.append(ends)
             elif name == "top" or "top" not in names:
                 slopes.append(ends)
+                # "About two standard errors each way" is a valid method with so many rows.
+                approximate += [np.mean(ends) + np.array([-z, z]) * error for z in (1.96, 2)]
+    table = np.array(_lines(seen, notes)[0]["interval"])
     decisive = _expect_any(
         "slope_interval",
         seen["slope_interval"],
-        slopes,
+        [*approximate, *slopes],
         Lookalike(
             "intercept for slope",
             intercepts[0],
             "That is the interval of the intercept. Take the row that belongs to `top`.",
         ),
-        advice="Ask `line_fit` for its 95% confidence intervals, and take the row of `top`.",
+        *(
+            Lookalike(
+                "column for row",
+                np.sort(column),
+                "Those are ends of two different intervals: a column of `conf_int`. Each "
+                "coefficient has a row, so take the row of `top`, with `.loc` if it is a table.",
+            )
+            for column in table.T
+        ),
+        advice="Ask `line_fit` for its 95% confidence intervals, and take the row of `top`. If "
+        "you pass `alpha`, it is the share left outside the interval.",
     )
     return Passed(
         "An interval that leaves out zero goes with a p-value below 0.05. Both rest on the "
@@ -147,6 +165,12 @@ def _judge_explained(seen: Observation, notes: pd.DataFrame) -> Passed:
             np.sqrt(abs(centred)),
             "That is the size of the correlation, which overstates the share explained. For a "
             "line with one feature, R² is its square.",
+        ),
+        Lookalike(
+            "percentage for share",
+            100 * own["r_squared"],
+            "That is R² as a percentage. Leave it as a share, between 0 and 1.",
+            credit=0.5,
         ),
         advice="It should be the R² of `line_fit`, as a share between 0 and 1.",
     )
@@ -201,11 +225,28 @@ def _judge_residuals(seen: Observation, notes: pd.DataFrame) -> Passed:
 
 
 def _observe_class(variables: Variables) -> Observation:
-    return observe_fit(variables["class_fit"], "class_fit")
+    return observe_fit(variables["class_fit"], "class_fit") | {"line": _own_line(variables)}
 
 
 def _judge_class(seen: Observation, notes: pd.DataFrame) -> Passed:
-    judge_fit(seen, notes, "class_fit", ["top", "counterfeit"])
+    line, wanted = seen["line"], ["top", "counterfeit"]
+    charged = set()
+    if line and line["design"] != seen["design"]:
+        charged = {fault.label for fault in faults(line, notes, "line_fit", ["top"])}
+    found = list(faults(seen, notes, "class_fit", wanted))
+    rest = found
+    if found and found[0].label == "arguments swapped" and found[0].label in charged:
+        # Judge the rest of the fit as if the two margins had each other's names.
+        mirrored = notes.rename(columns={"top": "bottom", "bottom": "top"})
+        rest = list(faults(seen, mirrored, "class_fit", wanted))
+        if any(not fault.credit for fault in rest):
+            raise found[0]
+    for fault in rest:
+        # A fault that earns no credit leaves too little of the fit to reward.
+        if fault.label not in charged or not fault.credit:
+            raise fault
+    if found:
+        raise Mistake(found[0].label, found[0].message + ALREADY_CHARGED, credit=1)
     return Passed(
         "The coefficient of `top` now compares notes of the same class. Set it beside the slope "
         "from task 1."
@@ -254,7 +295,12 @@ def _predict(design: NDArray, target: NDArray, fitted_on: list[int]) -> NDArray:
 
 
 def _observe_predictions(variables: Variables) -> Observation:
-    return _observe_split(variables) | _read_predictions(variables["predictions"])
+    # The earlier fits are not in `uses`: they only excuse a repeated slip, and their names may
+    # have been given to this task's model.
+    earlier = [_own_line(variables, name) for name in ("line_fit", "class_fit")]
+    through_origin = [len(fit["target"]) for fit in earlier if fit and not has_intercept(fit)]
+    seen = _observe_split(variables) | _read_predictions(variables["predictions"])
+    return seen | {"rows_fitted_without_intercept": through_origin}
 
 
 def _judge_predictions(seen: Observation, notes: pd.DataFrame) -> Passed:
@@ -284,6 +330,7 @@ def _judge_predictions(seen: Observation, notes: pd.DataFrame) -> Passed:
         for kept in combinations(range(1, 6), size)
     ]
     predictions = _in_order(seen, test)
+    charged = len(notes) in seen["rows_fitted_without_intercept"]
     decisive = expect(
         "predictions",
         predictions,
@@ -331,8 +378,9 @@ def _judge_predictions(seen: Observation, notes: pd.DataFrame) -> Passed:
             "no constant",
             using(features),
             "These predictions come from a model with no intercept, which forces it through the "
-            "origin. Use `sm.add_constant` on the features, for `train` and for `test`.",
-            credit=0.5,
+            "origin. Use `sm.add_constant` on the features, for `train` and for `test`."
+            + (ALREADY_CHARGED if charged else ""),
+            credit=1 if charged else 0.5,
         ),
         Lookalike(
             "scaler refitted on test rows",
@@ -403,6 +451,12 @@ def _judge_error(seen: Observation, notes: pd.DataFrame) -> Passed:
             "That is the mean absolute error, which weighs large misses less. Square the errors, "
             "average them, then take the root.",
             credit=0.5,
+        ),
+        Lookalike(
+            "baseline for model",
+            _rms(bottom[test] - bottom[train].mean()),
+            "That is the baseline's error. Give it a name of its own, and leave the error of "
+            "`predictions` in `test_rmse`.",
         ),
         advice="Compare `predictions` with the `bottom` of the notes in `test`, row by row.",
     )

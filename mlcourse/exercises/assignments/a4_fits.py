@@ -5,6 +5,7 @@ with rows in any order and features in any units.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from mlcourse.exercises.assessment import Observation
 from mlcourse.exercises.verdict import Mistake
 
 CONSTANT, ROW_ID, UNKNOWN = "a constant", "the row number", "something else"
+ALREADY_CHARGED = " The same slip cost you points in an earlier task, so it costs none here."
 
 
 def observe_fit(results: Any, name: str) -> Observation:
@@ -35,6 +37,7 @@ def observe_fit(results: Any, name: str) -> Observation:
         "residuals": as_array(results.resid, name, (None,)),
         "rows": row_numbers(labels),
         "interval": np.asarray(results.conf_int(0.05)),
+        "errors": np.asarray(results.bse),
         "r_squared": float(results.rsquared),
         "adjusted": float(results.rsquared_adj),
     }
@@ -90,61 +93,72 @@ def classes_of(fit: Observation, notes: pd.DataFrame) -> NDArray | None:
     return None
 
 
-def judge_fit(fit: Observation, notes: pd.DataFrame, name: str, wanted: list[str]) -> None:
-    """Raise unless this is the least-squares fit of `bottom` on `wanted`, on all the notes."""
+def has_intercept(fit: Observation) -> bool:
+    """One column for each class carries an intercept as well as a column of ones does."""
+    design = np.array(fit["design"])
+    return close(residuals_of(design, np.ones(len(design))), np.zeros(len(design)))
+
+
+def faults(
+    fit: Observation, notes: pd.DataFrame, name: str, wanted: list[str]
+) -> Iterator[Mistake]:
+    """How this differs from the fit of `bottom` on `wanted`, on all the notes; gravest first."""
     target, design = np.array(fit["target"]), np.array(fit["design"])
     predicts = recognise(target, notes)
     features = {recognise(column, notes) for column in design.T} - {CONSTANT}
     asked = " and ".join(f"`{feature}`" for feature in wanted)
     if predicts != "bottom" and "bottom" in features:
-        raise Mistake(
+        yield Mistake(
             "arguments swapped",
             f"`{name}` uses `bottom` to predict another column, which answers another question. "
             "In statsmodels the target comes first, and in a formula it stands left of `~`.",
         )
-    if predicts != "bottom":
-        raise Mistake("wrong target", f"`{name}` should predict `bottom`, but has another target.")
-    if "bottom" in features:
-        raise Mistake(
+    elif predicts != "bottom":
+        yield Mistake("wrong target", f"`{name}` should predict `bottom`, but has another target.")
+    elif "bottom" in features:
+        yield Mistake(
             "target among features",
             f"`{name}` is given `bottom` as a feature, so it only copies the answer. Use {asked}.",
         )
     if ROW_ID in features:
-        raise Mistake(
+        yield Mistake(
             "row id among features",
             f"`{name}` has the row number as a feature. The table is sorted by class, so that "
             f"gives the class away, and a new note has no row number. Use only {asked}.",
         )
     if missing := [feature for feature in wanted if feature not in features]:
-        raise Mistake(
+        yield Mistake(
             "missing features", f"`{name}` does not use `{missing[0]}`. It should use {asked}."
         )
-    if features != set(wanted):
-        raise Mistake(
+    if features - set(wanted):
+        yield Mistake(
             "extra features",
             f"`{name}` has features besides {asked}. Every added column changes what the "
             "coefficient of `top` means, so leave the others out.",
             credit=0.5,
         )
-    # One column for each class carries an intercept as well as a column of ones does.
-    if not close(residuals_of(design, np.ones(len(design))), np.zeros(len(design))):
-        raise Mistake(
+    if not has_intercept(fit):
+        yield Mistake(
             "no constant",
             f"`{name}` has no intercept, so it is forced through the origin. That distorts the "
             "slope, and the R² in its summary is uncentred. Did you leave out `sm.add_constant`?",
             credit=0.5,
         )
     if len(target) != len(notes):
-        raise Mistake(
+        yield Mistake(
             "wrong rows",
             f"`{name}` was fitted on {len(target)} rows. This task describes the notes and scores "
             f"no predictions, so it needs no split: use all {len(notes)}.",
             credit=0.5,
         )
+    if len(target) != len(notes) or features != set(wanted):
+        return
+    # A missing intercept is already on the list, so it must not count again here.
+    residuals = fit["residuals"] if has_intercept(fit) else residuals_of(with_ones(design), target)
     bottom = notes["bottom"].to_numpy()
     best = explained(residuals_of(with_ones(notes[wanted].to_numpy(float)), bottom), bottom)
-    if not close(explained(np.array(fit["residuals"]), target), best, 1e-5):
-        raise Mistake(
+    if not close(explained(np.array(residuals), target), best, 1e-5):
+        yield Mistake(
             "not the least-squares fit",
             f"`{name}` has the right columns, but not the residuals of ordinary least squares. "
             "Did you sort or shuffle one column without the others, or use another kind of model?",
