@@ -16,6 +16,10 @@ _NO_CONSTANT = (
     "That comes from a line forced through the origin, which distorts the slope. Did you leave "
     "out `sm.add_constant`? `sm.OLS` does not add an intercept by itself."
 )
+_LEVEL_FOR_ALPHA = (
+    "That interval is far too narrow. Did you pass the level as `alpha`? It is the share left "
+    "outside the interval: one minus the level."
+)
 
 
 class _Fit:
@@ -140,6 +144,13 @@ def cautious_interval(slope_interval: object) -> str:
             "That is the 95% interval, which the summary shows by default. For 99%, `conf_int` "
             "needs the share that is left outside: `alpha=0.01`.",
         ),
+        Lookalike("level for alpha", fit.interval([0, 1], 0.01), _LEVEL_FOR_ALPHA),
+        Lookalike(
+            "column for row",
+            np.sort([fit.interval([1, 0], 0.99)[1], fit.interval([0, 1], 0.99)[1]]),
+            "Those are the upper ends of two intervals: a column of `conf_int`. Each coefficient "
+            "has a row, so take the slope's row with `.loc`.",
+        ),
         Lookalike(
             "intercept for slope",
             fit.interval([1, 0], 0.99),
@@ -178,13 +189,16 @@ def one_patient(patient_interval: object) -> str:
             "individuals fall outside it. Which columns add one person's own scatter?",
         ),
         Lookalike(
+            "level for alpha", fit.interval([1, 110], 0.05, individual=True), _LEVEL_FOR_ALPHA
+        ),
+        Lookalike(
             "no constant",
             _Fit(pressure, progression, constant=False).interval([110], 0.95, individual=True),
             _NO_CONSTANT,
         ),
         advice="Predict `progression` from `bp` alone, then call `get_prediction` for a row whose "
         "`bp` is 110.",
-        tolerance=1.0,
+        tolerance=2.5,  # Two standard deviations each way is near enough.
     )
     return (
         f"The patient's interval is {np.ptp(right) / np.ptp(average):.0f} times as wide as the "
@@ -275,12 +289,13 @@ def bootstrap(bootstrap_slopes: object) -> str:
         "from `bmi`, with an intercept, and keep only the slope.",
         tolerance=0.4,
     )
-    if not 0.84 < spread / robust < 1.18:
+    # Chance moves a standard deviation by a share of about 1 / sqrt(2n). Allow five times that.
+    if abs(spread / robust - 1) > 0.01 + 5 / np.sqrt(2 * len(slopes)):
         raise Mistake(
             "wrong resample size",
             f"Your slopes have a standard deviation of {spread:.2f}, but we expect about "
-            f"{robust:.2f}. The spread depends on the size of a clinic. Does each draw have "
-            f"{len(bmi)} rows, taken with replacement?",
+            f"{robust:.2f}. Does each clinic have {len(bmi)} real patients, drawn from `pool` "
+            "with replacement? Another size, or simulated errors, would change the spread.",
         )
     return (
         f"Your standard deviation is {spread:.2f}. With many draws it settles near the robust "

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 from sklearn.datasets import load_breast_cancer
 
 from helpers import load_iris
@@ -21,22 +22,37 @@ from mlcourse.exercises.verdict import Mistake
 
 
 def _flat(value: object, name: str, length: int) -> NDArray:
+    if isinstance(value, OptimizeResult):
+        raise Mistake(
+            "whole result for point",
+            f"`{name}` is the search's whole report. The point that it found is in its `x`.",
+        )
     return as_array(np.atleast_1d(np.squeeze(as_array(value, name))), name, (length,))
 
 
 def area_from_perimeter(area_at_150: object) -> str:
     samples = load_breast_cancer(as_frame=True).data
-    perimeter, area = samples["mean perimeter"], samples["mean area"]
+    perimeter, area = samples["worst perimeter"], samples["worst area"]
     parabola = np.polyfit(perimeter, area, 2)
     right = np.polyval(parabola, 150)
     expect(
         "area_at_150",
         as_number(area_at_150, "area_at_150"),
         right,
+        *(
+            Lookalike(
+                "wrong degree",
+                Polynomial.fit(perimeter, area, degree)(150),
+                f"That is the prediction of a polynomial of degree {degree}. The degree is the "
+                "highest power, not the number of coefficients. Use degree 2.",
+            )
+            for degree in (1, 3, 4, 5, 6, 7)
+        ),
         Lookalike(
-            "wrong degree",
-            np.polyval(np.polyfit(perimeter, area, 1), 150),
-            "That is a straight line's prediction, and a line misses the bend. Use degree 2.",
+            "rescaled coefficients",
+            np.polyval(Polynomial.fit(perimeter, area, 2).coef.astype(float), 150),
+            "Did you pass the `coef` of a `Polynomial` to `np.polyval`? They belong to a rescaled "
+            "feature, and run the other way. Call the curve itself with 150.",
         ),
         Lookalike(
             "arguments swapped",
@@ -123,13 +139,13 @@ def working_rate(good_rate: object) -> str:
     if distance > 0.01 and abs(steep) > gentle:
         raise Mistake(
             "rate too large",
-            f"After 50 steps you are still {distance:.3f} away, because `b` keeps bouncing from "
+            f"After 50 steps you are still {distance:.4f} away, because `b` keeps bouncing from "
             "wall to wall. Try a slightly smaller rate.",
         )
     if distance > 0.01:
         raise Mistake(
             "rate too small",
-            f"After 50 steps you are still {distance:.3f} away, because `w` crawls down its "
+            f"After 50 steps you are still {distance:.4f} away, because `w` crawls down its "
             "gentle slope. Try a larger rate.",
         )
     return (
@@ -166,6 +182,13 @@ def least_absolute_error(sturdy_line: object) -> str:
             "That is the least-squares line, which the wild value pulls upwards. Does your loss "
             "square the residuals? Take `np.abs` of them instead.",
         )
+    if close(line, np.polyfit(lengths, flowers["petal_width"], 1)[::-1], 0.002):
+        raise Mistake(
+            "wild value repaired",
+            "That is the least-squares line with the typing error put right. It is a good line, "
+            "but wild values are not always so easy to spot. Keep `widths` as it is, and let the "
+            "absolute error do the work.",
+        )
     raise Mistake(
         WRONG_VALUE,
         f"Your line has a mean absolute error of {error(line):.4f}, but {lowest:.4f} is possible. "
@@ -185,7 +208,7 @@ def deepest_valley(lowest_point: object) -> str:
         (minimize(_terrain, start, method="Nelder-Mead") for start in starts),
         key=lambda found: found.fun,
     )
-    if close(point, deepest.x, 0.011):
+    if close(point, deepest.x, 0.007):
         return (
             f"The terrain has {len(others) + 1} valleys. Yours reaches {deepest.fun:.2f}, and the "
             f"next deepest only {others[0].fun:.2f}: one search alone could not have told you."
