@@ -12,7 +12,16 @@ from sklearn.metrics import mean_absolute_error
 from sklearn.preprocessing import PolynomialFeatures, scale
 
 from helpers import load_california
-from mlcourse.exercises.answers import Lookalike, as_array, as_labels, as_number, call, expect
+from mlcourse.exercises.answers import (
+    Lookalike,
+    as_array,
+    as_labels,
+    as_number,
+    as_table,
+    call,
+    close,
+    expect,
+)
 from mlcourse.exercises.models import as_model, chosen_model, final_step, find_step
 from mlcourse.exercises.verdict import Mistake
 
@@ -28,6 +37,12 @@ def older_homes(decade_effect: object) -> str:
         return float(LinearRegression(fit_intercept=constant).fit(table, homes[VALUE]).coef_[0])
 
     right, alone = 10 * age_weight(features), 10 * age_weight(features[["housing_median_age"]])
+    if close(answer, right / 1000, 0.5):
+        raise Mistake(
+            "thousands for dollars",
+            "That is the change in thousands of dollars. Unlike Boston's, California's values "
+            "are in dollars, and so is the weight: there is no need to convert it.",
+        )
     standardised = age_weight(scale(features))
     per_deviation = (
         "That comes from the weight for one standard deviation of age, not for one year. Did you "
@@ -47,6 +62,12 @@ def older_homes(decade_effect: object) -> str:
             alone,
             "That is the slope when age is the only feature, so income and rooms are not held "
             "fixed. Put all three features into one model.",
+        ),
+        Lookalike(
+            "another feature's weight",
+            10 * age_weight(features[["median_income", "housing_median_age", "total_rooms"]]),
+            "That comes from the weight of `median_income`. The weights follow the order of the "
+            "columns that you fitted on: pick the one for `housing_median_age`.",
         ),
         Lookalike("standardised weight", standardised, per_deviation),
         Lookalike("standardised weight", 10 * standardised, per_deviation),
@@ -103,12 +124,26 @@ def _expect_vif(name: str, answer: float, table: pd.DataFrame) -> None:
     )
 
 
-def cure_collinearity(vif_before: object, vif_after: object) -> str:
+def _expect_ratios(ratios: object, wanted: pd.DataFrame) -> None:
+    # The VIF alone cannot vouch for the table: most ways of dividing bring it close to 1.
+    table = as_array(as_table(ratios, "ratios"), "ratios", wanted.shape)
+    meanings = ["rooms per household", "people per household", "`households` as it was"]
+    for name, meaning in zip(wanted, meanings, strict=True):
+        if not any(close(column, wanted[name], 0.051) for column in table.T):
+            raise Mistake(
+                "wrong ratios",
+                f"No column of `ratios` holds {meaning}. Divide `total_rooms` and `population` "
+                "by `households`, once each, and keep `households` to stand for size.",
+            )
+
+
+def cure_collinearity(vif_before: object, ratios: object, vif_after: object) -> str:
     before, after = as_number(vif_before, "vif_before"), as_number(vif_after, "vif_after")
     totals = load_california()[["total_rooms", "population", "households"]]
-    ratios = totals.div(totals["households"], axis="index").assign(households=totals["households"])
+    wanted = totals.div(totals["households"], axis="index").assign(households=totals["households"])
     _expect_vif("vif_before", before, totals)
-    _expect_vif("vif_after", after, ratios)
+    _expect_ratios(ratios, wanted)
+    _expect_vif("vif_after", after, wanted)
     return (
         f"The VIF falls from {before:.1f} to {after:.1f}, and no information is lost: size, "
         "roominess and crowding now have one column each."
@@ -160,7 +195,7 @@ def beat_the_flat_model(value_model: object) -> str:
     california = load_california()
     X = california.drop(columns=[VALUE, "total_bedrooms", "ocean_proximity"])
     y = california[VALUE] / 1000
-    survey = california.sample(300, random_state=0).index
+    survey = california.sample(1000, random_state=0).index
     unseen = california.index.difference(survey)[::10]
     if VALUE in getattr(model, "feature_names_in_", ()):
         raise Mistake(
@@ -193,7 +228,7 @@ def beat_the_flat_model(value_model: object) -> str:
         f"against {flat_error:.1f} for the flat model."
     )
     if error <= 0.99 * flat_error:
-        return f"{seen} The gain is modest: a small survey can support only a little bending."
+        return f"{seen} The same columns tell us more once the model may bend and combine them."
     if getattr(find_step(model, PolynomialFeatures), "degree", 1) == 1:
         raise Mistake(
             "still flat",
@@ -248,6 +283,12 @@ def ridge_from_scratch(ridge_weights: object) -> str:
             advice="Centre each column with `mean(axis=0)`, do not rescale, and compare your "
             "result with `Ridge` on a small example.",
             tolerance=1e-3,
+        )
+    if "Ridge" in getattr(getattr(ridge_weights, "__code__", None), "co_names", ()):
+        raise Mistake(
+            "library for scratch",
+            "The weights are right, but your function uses `Ridge`. Solve the equation with "
+            "`np.linalg.solve`, and keep any comparison with `Ridge` outside the function.",
         )
     return (
         "The last example had more columns than rows. The plain normal equation then has no "

@@ -144,6 +144,12 @@ def ready_for_an_island(house_steps: object) -> str:
             f"`house_steps.transform(mainland)` stops with {summarise(error)}. It should take "
             "all three columns, and have no predicting model at its end.",
         ) from None
+    if np.any(pd.isna(output.toarray() if hasattr(output, "toarray") else output)):
+        raise Mistake(
+            "gaps remain",
+            "The output still has gaps, which most models refuse. A scaler lets NaN through, so "
+            "`total_bedrooms` needs a `SimpleImputer` too.",
+        )
     table = as_array(output, "house_steps.transform(mainland)", (len(mainland), None))
 
     for name in ("median_income", "total_bedrooms"):
@@ -154,11 +160,13 @@ def ready_for_an_island(house_steps: object) -> str:
                 f"`{name}` comes out in its original units. Add a `StandardScaler` to the steps "
                 "for numbers, so that a penalty treats the columns alike.",
             )
-        if not _has_column(table, scale(column)):
+        # Scaling first and filling afterwards is as sound, and gives slightly other numbers.
+        scaled_first = (column - mainland[name].mean()) / mainland[name].std(ddof=0)
+        if not (_has_column(table, scale(column)) or _has_column(table, scaled_first)):
             raise Mistake(
                 "wrong numeric column",
-                f"No output column is `{name}`, filled with its median and then standardised. Is "
-                "it listed, and does the imputer come first? Its default strategy is the mean.",
+                f"No output column is `{name}`, filled with its median and standardised. Is it "
+                "listed, with a `StandardScaler`? And the imputer's default strategy is the mean.",
             )
     categories = pd.get_dummies(mainland["ocean_proximity"], dtype=float)
     # One category may be left out, since the others imply it.
