@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.metrics import roc_auc_score
@@ -65,6 +66,13 @@ def _positions(value: Any, name: str, n_rows: int) -> NDArray:
     return rows.astype(int)
 
 
+def _positions_or_mask(value: Any, name: str, n_rows: int) -> NDArray:
+    """`cv` takes boolean masks as readily as positions."""
+    if getattr(value, "dtype", None) == np.dtype(bool) and np.shape(value) == (n_rows,):
+        value = np.flatnonzero(value)
+    return _positions(value, name, n_rows)
+
+
 def _require_each_row_once(folds: list[NDArray], n_rows: int) -> None:
     turns = np.bincount(np.concatenate(folds), minlength=n_rows)
     if turns.max() > 1:
@@ -87,6 +95,12 @@ def wine_macro_f1(wine_svm: object, wine_scores: object) -> str:
         raise Mistake(
             "mean for scores",
             "`wine_scores` is one number. Keep all five fold scores: the mean hides their spread.",
+        )
+    if isinstance(wine_scores, np.ndarray) and wine_scores.size and pd.isna(wine_scores).all():
+        raise Mistake(
+            "average not named",
+            'Every score is NaN, so the scoring failed. Did you ask for `"f1"`? That is for '
+            "two classes. With three, the metric's name must include the average.",
         )
     scores = as_array(wine_scores, "wine_scores", (5,))
     X, y = load_wine(return_X_y=True)
@@ -148,6 +162,12 @@ def dealt_folds(deal_folds: object) -> str:
                 "wrong number of folds",
                 f"`{name}` gave {len(dealt)} folds, not {n_folds}. If rows are left over, share "
                 "them among the folds instead of making another.",
+            )
+        if all(isinstance(fold, tuple) and len(fold) == 2 for fold in dealt):
+            raise Mistake(
+                "pairs for folds",
+                f"`{name}` gave pairs, as a splitter's `split` does. Keep only the validation "
+                "rows of each round.",
             )
         folds = [_positions(fold, name, n_rows) for fold in dealt]
         _require_each_row_once(folds, n_rows)
@@ -233,7 +253,9 @@ def grouped_visits(visit_splits: object, visit_accuracy: object) -> str:
             f"`visit_splits` has {len(visit_splits)} rounds. Use at least three, so that each "
             "model learns from most of the patients.",
         )
-    splits = [[_positions(rows, "visit_splits", len(y)) for rows in pair] for pair in visit_splits]
+    splits = [
+        [_positions_or_mask(rows, "visit_splits", len(y)) for rows in pair] for pair in visit_splits
+    ]
     for train, validation in splits:
         if shared := len(np.intersect1d(patient[train], patient[validation])):
             raise Mistake(
@@ -242,6 +264,12 @@ def grouped_visits(visit_splits: object, visit_accuracy: object) -> str:
                 "validation rows, so the model can recognise them. Split with `patient` as the "
                 "groups.",
             )
+    if all(len(train) < len(validation) for train, validation in splits):
+        raise Mistake(
+            "split unpacked in wrong order",
+            "Every round validates on more rows than it trains on. Are the pairs the wrong way "
+            "round? The training rows come first.",
+        )
     _require_each_row_once([validation for _, validation in splits], len(y))
 
     accuracy = as_number(visit_accuracy, "visit_accuracy")
@@ -266,14 +294,40 @@ def grouped_visits(visit_splits: object, visit_accuracy: object) -> str:
     )
 
 
+def _require_mean_of_mixed_folds(honest_accuracy: object) -> None:
+    """Use a table on which all sound folds agree: two clear clusters, and seven rows astray."""
+    y = np.repeat([0, 1], [96, 24])
+    cluster = y.copy()
+    cluster[[5, 30, 55, 80, 99, 107, 115]] ^= 1
+    X = np.random.default_rng(0).normal(size=(len(y), 1000))
+    X[:, :25] = cluster[:, np.newaxis] + 0.01 * X[:, :25]
+    result = call(honest_accuracy, "honest_accuracy", X, y)
+    if isinstance(result, float) and np.isnan(result):
+        raise Mistake(
+            "unshuffled split",
+            "On a sorted table with one small class, your function returns NaN, so a fit failed. "
+            "Did one fold hold that whole class? Use shuffled or stratified folds.",
+        )
+    accuracy, right = as_number(result, "honest_accuracy(X, y)"), np.mean(cluster == y)
+    if not close(accuracy, right, 0.006):
+        raise Mistake(
+            "not the mean of all folds",
+            f"On a table where all but {np.sum(cluster != y)} of {len(y)} rows are easy, your "
+            f"function reports {accuracy:.3f}, not {right:.3f}. Is that the score of one split, "
+            "or of the best fold? Validate every row, and return the mean accuracy of the folds.",
+        )
+
+
 def leak_proof_estimate(honest_accuracy: object) -> str:
+    def estimate(X: NDArray) -> float:
+        return as_number(call(honest_accuracy, "honest_accuracy", X, y), "honest_accuracy(X, y)")
+
     y = np.repeat([0, 1], 50)
     first, second, useful = np.random.default_rng(0).normal(size=(3, len(y), 2000))
     useful[:, 700:706] += 1.6 * y[:, np.newaxis]
-    *on_noise, on_signal = [
-        as_number(call(honest_accuracy, "honest_accuracy", X, y), "honest_accuracy(X, y)")
-        for X in (first, second, useful)
-    ]
+    in_other_units = useful.copy()
+    in_other_units[:, 700:706] /= 100
+    *on_noise, on_signal = map(estimate, (first, second, in_other_units))
     noise = float(np.mean(on_noise))
     if not all(0 <= value <= 1 for value in (*on_noise, on_signal)):
         raise Mistake("not a share", "Return the accuracy as a share between 0 and 1.")
@@ -291,11 +345,19 @@ def leak_proof_estimate(honest_accuracy: object) -> str:
             "Cross-validate one pipeline that holds the selector too.",
         )
     if on_signal < 0.85:
+        if estimate(useful) >= 0.85:
+            raise Mistake(
+                "unscaled features",
+                f"Your function reports only {on_signal:.2f} when the useful features have small "
+                "values, but finds them when all columns share a scale. Is there a "
+                "`StandardScaler` in the pipeline?",
+            )
         raise Mistake(
             "signal missed",
             f"On a table with six strong features, your function reports only {on_signal:.2f}. "
             "Does it select ten features before the SVM, and use shuffled or stratified folds?",
         )
+    _require_mean_of_mixed_folds(honest_accuracy)
     return (
         f"It reports {noise:.2f} on noise and {on_signal:.2f} on a real signal: a table of noise "
         "is a cheap test for any evaluation that you write."

@@ -149,6 +149,11 @@ def counted_fits(count_fits: object) -> str:
                 "That counts a refit for every candidate, but only the winner is refitted.",
             ),
             Lookalike(
+                "refit for every dictionary",
+                candidates * n_folds + len(grids),
+                "Did you count a refit for each dictionary? The search has one winner in all.",
+            ),
+            Lookalike(
                 "folds forgotten",
                 candidates + 1,
                 "That counts each candidate once, but it is fitted again in every round.",
@@ -251,7 +256,7 @@ def random_digits(digit_search: object) -> str:
         if len(values) and high / 5 < np.median(values) < values.max() < 2 * high:
             raise Mistake(
                 "uniform for log-uniform",
-                f"Half of your draws of {parameter} are above {np.median(values):.2g}, so small "
+                f"Half of your draws of {parameter} are above {np.median(values):.3g}, so small "
                 "values are hardly ever tried. Draw with `loguniform`.",
             )
         powers = np.percentile(np.log10(values), [0, 50, 100]) if len(values) else np.empty(0)

@@ -100,6 +100,15 @@ def prediction_by_logarithms(most_probable: object) -> str:
                 f"{answer:g}. Combine all the features into one score for each class, and return "
                 "the position of the largest, counting from 0.",
             )
+    # Class 0 fits one feature perfectly and the other not at all; class 1 fits both fairly.
+    centres = np.array([[0.0, 4.0], [1.5, 1.5]])
+    if predict(np.zeros(2), np.full(2, 0.5), centres, np.ones((2, 2))) != 1:
+        raise Mistake(
+            "added for multiplied",
+            "Your function picks a class that suits one feature, although the other all but rules "
+            "it out. Did you add the likelihoods themselves? They multiply; it is their "
+            "logarithms that add.",
+        )
     if predict(np.array([1.4, 0.0]), np.array([0.1, 0.8, 0.1]), means, np.ones((3, 2))) != 1:
         raise Mistake(
             "prior ignored",
@@ -133,6 +142,13 @@ def prediction_by_logarithms(most_probable: object) -> str:
             "The prior counts for too little in your scores. In a sum of logarithms, it must "
             "enter as `np.log(priors)` too.",
         )
+    # Now the likelihoods favour class 0 by 20: more than the priors' 9, but less than 9 squared.
+    if predict(np.zeros(2), priors, np.array([[0.0, 0.0], [2.45, 0.0]]), np.ones((2, 2))) != 0:
+        raise Mistake(
+            "prior counted twice",
+            "The prior counts for too much in your scores. Does it enter once for every feature? "
+            "Combine the features first, then bring in each class's prior once.",
+        )
     return "Dividing by the total would not change the winner, so a prediction can skip that step."
 
 
@@ -155,6 +171,13 @@ def risk_at_another_clinic(clinic_risk: object) -> str:
             here,
             "These risks use the share of malignant tumours in the training rows, so they are "
             "too high for this clinic. Replace the priors.",
+        ),
+        Lookalike(
+            "prior counted twice",
+            0.05 * here / (0.05 * here + 0.95 * (1 - here)),
+            "Did you multiply the output of `predict_proba` by the new priors? It is a posterior, "
+            "so it already holds the old ones. Divide those out first, or replace them in the "
+            "model.",
         ),
         Lookalike(
             "priors swapped",
