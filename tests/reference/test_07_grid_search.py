@@ -1,5 +1,7 @@
 """A published grid search on two iris species with 96 noise features, on the course's data."""
 
+import random
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,13 +28,17 @@ GRID = [
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
 
 
-@pytest.fixture(scope="module")
-def split():
-    iris = load_iris().iloc[python2_shuffle(range(150))]
+def noisy_split(order):
+    iris = load_iris().iloc[order]
     pair = iris[iris["species"] != "setosa"]
     X = np.hstack([pair.drop(columns="species"), np.random.RandomState(0).randn(100, 96)])
     y = (pair["species"] == "virginica").to_numpy(dtype=int)
     return train_test_split(X, y, test_size=0.8, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def split():
+    return noisy_split(python2_shuffle(range(150)))
 
 
 def tune(split, metric):
@@ -58,6 +64,15 @@ def test_best_by_recall_says_yes_to_everything(split):
     assert confusion_matrix(y_test, predicted).tolist() == [[0, 41], [0, 39]]
     scores = [score(y_test, predicted) for score in (precision_score, recall_score, f1_score)]
     assert scores == pytest.approx([0.49, 1.00, 0.66], abs=5e-3)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_after_python_3s_shuffle_every_metric_picks_one_model(metric):
+    order = list(range(150))
+    random.Random(0).shuffle(order)
+    chosen, y_test, predicted = tune(noisy_split(order), metric)
+    assert chosen == {"kernel": "rbf", "C": 1, "gamma": 0.001}
+    assert accuracy_score(y_test, predicted) == pytest.approx(0.588, abs=1e-3)
 
 
 def test_tuning_for_f1_repairs_it(split):
