@@ -67,6 +67,7 @@ def softmax_of_rows(softmax_rows: object) -> str:
     for scores in (square, np.array([[0.0, 1.0, 2.0, -1.0], [3.0, 3.0, 0.5, 1.0]])):
         raised, lowered = np.exp(scores), np.exp(scores - scores.max(axis=1, keepdims=True))
         misaligned = [part / part.sum(axis=1) for part in (raised, lowered) if scores is square]
+        across = [np.exp(scores - scores.max(axis=1))] if scores is square else []
         expect(
             name,
             as_array(call(softmax_rows, "softmax_rows", scores), name, scores.shape),
@@ -80,6 +81,17 @@ def softmax_of_rows(softmax_rows: object) -> str:
                     "keep the totals as a column with `keepdims=True`.",
                 )
                 for value in (softmax(scores, axis=0), softmax(scores), *misaligned)
+            ),
+            *(
+                Lookalike(
+                    "maxima not a column",
+                    part / part.sum(axis=1, keepdims=keep),
+                    "Did you subtract `scores.max(axis=1)`? That is a flat list, so NumPy takes "
+                    "one value from each column instead of each row. Add `keepdims=True` to keep "
+                    "the maxima as a column, and do the same for the totals.",
+                )
+                for part in across
+                for keep in (True, False)
             ),
             Lookalike(
                 "sigmoid for softmax",
@@ -277,7 +289,7 @@ def shorter_form(sparse_model: object, kept_features: object) -> str:
         )
     return (
         f"{len(used)} features are left. Before the laboratory drops the rest, cross-validate to "
-        "see what the short form costs in log loss."
+        "see what the shorter list costs in log loss."
     )
 
 

@@ -57,7 +57,7 @@ def _out_of_fold_risk(columns: int) -> NDArray:
 
 
 def _areas(scores: NDArray) -> list[float]:
-    """The ROC area averaged over the folds, and that of all the folds' scores pooled."""
+    """The AUC averaged over the folds, and that of all the folds' scores pooled."""
     _, y, _, folds = _training()
     by_fold = [roc_auc_score(y[rows], scores[rows]) for _, rows in folds]
     return [float(np.mean(by_fold)), roc_auc_score(y, scores)]
@@ -68,7 +68,7 @@ def _expect_area(
 ) -> float:
     """Accept either way to combine the folds, to two digits or more."""
     given = as_number(value, name)
-    tolerance = 0.0051 if round(given, 2) == given else 0.0011
+    tolerance = 0.0051 if round(given, 2) == given else 0.0006
     right = min(_areas(scores), key=lambda area: abs(area - given))
     expect(name, given, right, *others, advice=advice, tolerance=tolerance)
     return right
@@ -233,13 +233,13 @@ def without_blood(no_blood_auc: object) -> str:
         Lookalike(
             "scored on training rows",
             roc_auc_score(y, _model().fit(features, y).decision_function(features)),
-            "That is the area on the rows that the model was fitted to, which flatters it. Use "
+            "That is the AUC on the rows that the model was fitted to, which flatters it. Use "
             "`cross_val_score` with `cv=folds`.",
         ),
         Lookalike(
             "AUC from hard labels",
             roc_auc_score(y, risk > 0.5),
-            "That area comes from yes-or-no predictions, which lose the ranking. Use "
+            "That AUC comes from yes-or-no predictions, which lose the ranking. Use "
             '`scoring="roc_auc"`, or pass probabilities.',
         ),
         Lookalike(
@@ -250,12 +250,12 @@ def without_blood(no_blood_auc: object) -> str:
         Lookalike(
             "blood tests included",
             _areas(_out_of_fold_risk(len(_FEATURES)))[0],
-            "That is the area with every feature. `s1` to `s6` are all blood tests.",
+            "That is the AUC with every feature. `s1` to `s6` are all blood tests.",
         ),
         advice="Cross-validate on `age`, `sex`, `bmi` and `bp` of `X_train`, with `cv=folds`.",
     )
     return (
-        f"An area of {area:.2f} keeps much of the model's skill. Whether the rest is worth a "
+        f"An AUC of {area:.2f} keeps much of the model's skill. Whether the rest is worth a "
         "blood test is a question about costs."
     )
 
@@ -296,7 +296,7 @@ def whole_score(predicted_progression: object, regression_auc: object) -> str:
         advice="Pass `y_train`, then the predicted scores, to `roc_auc_score`.",
     )
     return (
-        f"With the folds pooled, the regression's area is {roc_auc_score(y, right):.3f} and the "
+        f"With the folds pooled, the regression's AUC is {roc_auc_score(y, right):.3f} and the "
         f"untuned classifier's is {_areas(_out_of_fold_risk(len(_FEATURES)))[1]:.3f}. The "
         "regression would also serve any other cut without being refitted."
     )
