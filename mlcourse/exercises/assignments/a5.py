@@ -11,6 +11,7 @@ from mlcourse.exercises.answers import Lookalike, WrongValue, as_number, expect
 from mlcourse.exercises.assessment import Observation, Passed, Question
 from mlcourse.exercises.assignments.a5_forgers import FEATURES
 from mlcourse.exercises.assignments.a5_models import Workbench, table_for
+from mlcourse.exercises.assignments.a5_tuning import tuned_on_test_notes
 from mlcourse.exercises.verdict import Mistake
 
 # A model has learned the pattern once it gets this share of its training rows right.
@@ -29,6 +30,8 @@ def _observe(
         seen[name] = number / 100 if 1 < number <= 100 else number  # A percentage is as good.
     bench = Workbench(variables, part)
     described = {name: bench.describe(name) for name in models}
+    if not shares:  # Tuning is charged where the model is chosen, not again where it is scored.
+        seen["tuned"] = [name for name in models if tuned_on_test_notes(name, part, bench)]
     return seen | {"train": bench.train, "test": bench.test, "models": described}
 
 
@@ -42,6 +45,14 @@ def _usable(seen: Observation, name: str) -> dict[str, Any]:
 
 def _accuracy(labels: Sequence[int], table: pd.DataFrame, rows: Any = slice(None)) -> float:
     return float((np.array(labels) == table["counterfeit"].to_numpy())[rows].mean())
+
+
+def _leaks(seen: Observation, name: str) -> bool:
+    """Whether the test notes or the answers had a part in making a model."""
+    model = seen["models"][name]
+    sources = {model.get("rows"), model.get("scaler")}
+    answers = {"counterfeit", "forger"}.intersection(model.get("columns", ()))
+    return bool(sources & {"all", "test"} or answers or name in seen["tuned"])
 
 
 def _require_sound(seen: Observation, name: str, kind: str, part: str) -> None:
@@ -89,10 +100,24 @@ def _require_sound(seen: Observation, name: str, kind: str, part: str) -> None:
             f"The scaling for `{name}` was learned from all the notes, which lets the test notes "
             f"influence training. Fit the scaler on `X_{part}_train`, or use a pipeline.",
         )
+    if name in seen["tuned"]:
+        raise Mistake(
+            "tuned on test rows",
+            f"Your code chooses `{name}` by scores that use the test notes. The winner's test "
+            "score then includes the luck that made it win. Compare settings or seeds by "
+            f"cross-validation on `X_{part}_train`, and score the test notes afterwards.",
+        )
+    if name == "sim_logistic" and model["inputs"] > len(FEATURES):
+        raise Mistake(
+            "extra features too early",
+            f"`{name}` makes {model['inputs']} features from the six measurements. This round "
+            "shows what a flat boundary can do, so give it just the six, scaled. Keep your extra "
+            "features for task 6.",
+        )
 
 
 def _judge_models(part: str, seen: Observation, notes: pd.DataFrame) -> Passed:
-    table, mistakes = table_for(part, notes), []
+    table, mistakes, leaky = table_for(part, notes), [], False
     for kind in _KINDS:
         name = f"{part}_{kind}"
         try:
@@ -108,9 +133,11 @@ def _judge_models(part: str, seen: Observation, notes: pd.DataFrame) -> Passed:
                 )
         except Mistake as mistake:
             mistakes.append(mistake)
+            leaky |= _leaks(seen, name)
     if mistakes:
         message = "\n\n".join(mistake.message for mistake in mistakes)
-        raise Mistake(mistakes[0].label, message, credit=1 - len(mistakes) / len(_KINDS))
+        credit = 0 if leaky else 1 - len(mistakes) / len(_KINDS)  # A leak spoils the contest.
+        raise Mistake(mistakes[0].label, message, credit=credit)
     return Passed(
         "Both models learned from the same scaled training notes, so a difference between their "
         "scores will not come from what they were shown."
@@ -178,7 +205,8 @@ def _judge_accuracies(part: str, seen: Observation, notes: pd.DataFrame) -> Pass
         )
         accepted = [_accuracy(labels, table, test) for labels in model["labels"]]
         answers[name] = (seen[name], accepted, lookalikes)
-    decisive = _expect_both(answers, f"Score the fitted model on `X_{part}_test`.")
+    advice = f"Find the model's accuracy on `X_{part}_test`, scaled as its training notes were."
+    decisive = _expect_both(answers, advice)
     errors = [round((1 - value) * len(test)) for value, _, _ in answers.values()]
     return Passed(
         f"Of the {len(test)} test notes, logistic regression gets {errors[0]} wrong and the "
@@ -214,6 +242,17 @@ def _judge_caught(seen: Observation, notes: pd.DataFrame) -> Passed:
                 credit=0.5,
             )
         )
+        count = round(caught(labels, forger, test) * (makers[test] == forger).sum())
+        if count > 1:
+            lookalikes.append(
+                Lookalike(
+                    "count for share",
+                    count / 100,  # It was read as a percentage.
+                    f"`{name}` matches the number of notes caught, but the forgers made different "
+                    f"numbers of notes. Divide by the number of forger {forger}'s test notes.",
+                    credit=0.5,
+                )
+            )
         accepted = [caught(option, forger, test) for option in labelings]
         answers[name] = (seen[name], accepted, lookalikes)
     advice = "Among that forger's test notes, find the share that `sim_logistic` labels 1."

@@ -87,7 +87,8 @@ class Workbench:
         *front, final = steps(model)
         columns = list(getattr(model, "feature_names_in_", FEATURES))
         inputs = self.table[columns]
-        seen = {"kind": _kind(final), "columns": columns}
+        seen: dict[str, Any] = {"kind": _kind(final), "columns": columns}
+        seen["inputs"] = getattr(final, "n_features_in_", len(columns))
         for count in range(1, len(front) + 1):
             if _is_scaled(_through(front[:count], inputs)):
                 source = self._source(front[:count], inputs)
