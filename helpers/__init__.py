@@ -8,6 +8,7 @@ from helpers.datasets import (
     load_iris,
     load_titanic,
 )
+from helpers.keras_setup import use_keras
 from helpers.plots import (
     plot_classes,
     plot_confusion_matrix,
@@ -32,4 +33,5 @@ __all__ = [
     "plot_scatter_matrix",
     "sliders",
     "use_course_style",
+    "use_keras",
 ]
