@@ -149,3 +149,40 @@ for C in (0.1, 1):
     print(fitted(C).score(X_test, y_test))
 """
     assert mistakes(SPLIT, fit, SCORE) == [""] * 5
+
+
+PRINTED = """
+for C in (0.1, 1):
+    print(SVC(kernel="linear", C=C).fit(X_fit, y_fit).score(X_{rows}, y_{rows}))
+"""
+TYPED = 'model = SVC(kernel="linear", C=0.1).fit(X_train, y_train)\n'
+
+
+@pytest.mark.parametrize(
+    ("fit", "mistake"),
+    [
+        (PRINTED.format(rows="test") + TYPED, "tuned on test rows"),
+        (PRINTED.format(rows="val") + TYPED, ""),
+        (PRINTED.format(rows="test") + PRINTED.format(rows="val") + TYPED, ""),
+        (TYPED + PRINTED.format(rows="test"), ""),
+        (TYPED + PRINTED.format(rows="test") + TYPED.replace(", C=0.1", ""), ""),
+    ],
+)
+def test_a_setting_is_charged_only_if_copied_from_test_scores(fit, mistake):
+    assert mistakes(SPLIT, fit, SCORE) == ["", mistake, "", "", mistake]
+
+
+def test_a_refit_on_test_rows_is_pointed_out_where_it_is_scored():
+    cells, namespace = [SET_UP, SPLIT, TYPED, "model.fit(X_test, y_test)", SCORE], new_namespace()
+    for cell in cells:
+        run(cell, namespace)
+    _, fit, accuracy = (self_check(question, namespace, cells) for question in questions("a2"))
+    assert fit.mistake == "fitted on test rows"
+    assert "fitted on test notes" in accuracy.message
+
+
+def test_a_training_score_beside_the_test_score_costs_nothing():
+    both = (
+        "seen, accuracy = model.score(X_train, y_train), np.mean(model.predict(X_test) == y_test)"
+    )
+    assert mistakes(SPLIT, TYPED, both) == [""] * 5

@@ -27,15 +27,32 @@ from mlcourse.exercises.assignments.a2_inputs import (
     transformed,
 )
 from mlcourse.exercises.assignments.a2_split import NAMES, judge_split, observe_split
-from mlcourse.exercises.assignments.a2_tuning import chosen_by_test_score, names_in
+from mlcourse.exercises.assignments.a2_tuning import (
+    chosen_by_test_score,
+    copied_from_test_scores,
+    names_in,
+    scores_training_labels,
+)
 from mlcourse.exercises.isolation import take_answers
 from mlcourse.exercises.models import SCALERS, as_model, final_step, steps
-from mlcourse.exercises.slicing import slice_for
+from mlcourse.exercises.slicing import slice_for, statements
 from mlcourse.exercises.verdict import Mistake
 
 Labels = list[int]
 CLEARLY_BETTER = 0.7
 ROUNDING = 0.0051
+# After these, a model's accuracy says nothing about how well it was fitted.
+_SPOILT_DATA = (
+    "wrong target",
+    "labels do not match rows",
+    "rows not recognised",
+    "target among features",
+)
+_TRAINING_SCORE = (
+    "That is the accuracy on the training notes. Did you score those? The model has seen them, so "
+    "they say little about new ones. Compare its predictions for the test notes with `y_test`, and "
+    "keep at least two decimals."
+)
 
 
 def _classifier(variables: Mapping[str, Any]) -> Any:
@@ -47,6 +64,16 @@ def _classifier(variables: Mapping[str, Any]) -> Any:
             "support vector classifier such as `SVC`, alone or at the end of a pipeline.",
         )
     return model
+
+
+def _scored_classifier(variables: Mapping[str, Any]) -> Any:
+    """`model`, or else the classifier behind `accuracy`: a wrong name is charged to `fit`."""
+    if "model" not in variables:
+        for statement in reversed(slice_for(["accuracy"], variables.get("In", []))):
+            for name in sorted(names_in(statement) & variables.keys()):
+                with contextlib.suppress(Mistake):
+                    return _classifier({"model": variables[name]})
+    return _classifier(variables)
 
 
 def _predictor(model: Any, inputs: Inputs, work: Work) -> Callable[[NDArray | None], Labels | None]:
@@ -62,7 +89,7 @@ def _predictor(model: Any, inputs: Inputs, work: Work) -> Callable[[NDArray | No
 
     # Only a recoding that swaps the classes makes a model this wrong on its own training rows.
     agreement = _share_right(predict(inputs.train), work.split["y_train"])
-    if agreement is not None and agreement < 0.25:
+    if len(classes) == 2 and agreement is not None and agreement < 0.25:
         classes.reverse()
     return predict
 
@@ -98,8 +125,10 @@ def _scaler_learned_from(model: Any, inputs: Inputs, work: Work) -> str:
 
 
 def _tuned_on_test_rows(model: Any, work: Work) -> bool:
-    behind = slice_for(["model"], work.variables.get("In", []))
-    if chosen_by_test_score(behind):
+    cells = work.variables.get("In", [])
+    behind = slice_for(["model"], cells)
+    ran = [statement.node for cell in cells for statement in statements(cell)]
+    if chosen_by_test_score(behind) or copied_from_test_scores(ran):
         return True
     used, settings = set().union(*map(names_in, behind)), final_step(model).get_params()
     searches = [
@@ -155,7 +184,8 @@ def _refuse_leaks(seen: Observation, notes: pd.DataFrame) -> None:
             "tuned on test rows",
             "The test notes helped to choose this model's settings. The winner of such a contest "
             "is partly the luckiest on those notes, so its test accuracy flatters it. Compare "
-            "candidates on validation rows taken from the training rows.",
+            "candidates on validation rows taken from the training rows. If you have removed the "
+            "comparison already, restart the kernel and run all cells.",
         )
     if leaked and seen["size"] >= len(notes):
         raise Mistake(
@@ -234,7 +264,7 @@ def judge_fit(seen: Observation, notes: pd.DataFrame) -> Passed:
             "such as `SVC`.",
             credit=0.25,
         )
-    if fault in ("labels do not match rows", "rows not recognised", "target among features"):
+    if fault in _SPOILT_DATA:
         return Passed("This is an SVM fitted on your training rows. Repair the split, then refit.")
     # A test set that is tiny, or all of one class, cannot say whether the model has learned.
     unfair = fault in ("unshuffled split", "wrong sizes") or seen["test"] is None
@@ -277,7 +307,8 @@ def _holds_test_statistics(work: Work) -> bool:
 
 def observe_accuracy(variables: Mapping[str, Any]) -> Observation:
     accuracy = as_number(variables["accuracy"], "accuracy")
-    model, work = _classifier(variables), Work(variables)
+    model, work = _scored_classifier(variables), Work(variables)
+    behind = slice_for(["accuracy"], variables.get("In", []))
     inputs = Detective(model, work).inputs()
     predict = _predictor(model, inputs, work)
     unscaled, refitted = [], []
@@ -298,6 +329,11 @@ def observe_accuracy(variables: Mapping[str, Any]) -> Observation:
         "unscaled": unscaled,
         "refitted": refitted,
         "saw_test_statistics": bool(refitted) and _holds_test_statistics(work),
+        "test_notes_seen": inputs.test_notes_seen,
+        # With the label among the features, both sides score 1 on any notes: only the code tells.
+        "scores_y_train": bool(behind)
+        and not work.split["misnamed"]
+        and scores_training_labels(behind[-1]),
         "search_score": getattr(model, "best_score_", None),
     }
 
@@ -327,8 +363,7 @@ def _lookalikes(seen: Observation) -> list[Lookalike]:
             Lookalike(
                 "scored on training rows",
                 _share_right(seen["train"], y_train),
-                "That is the accuracy on the training notes. The model has seen those, so it says "
-                "little about new ones. Score it on the test notes.",
+                _TRAINING_SCORE,
             )
         )
     found += [
@@ -357,6 +392,8 @@ def _lookalikes(seen: Observation) -> list[Lookalike]:
 
 def judge_accuracy(seen: Observation, notes: pd.DataFrame) -> Passed:
     value, size = seen["accuracy"], len(seen["y_test"])
+    if seen["scores_y_train"]:
+        raise Mistake("scored on training rows", _TRAINING_SCORE)
     right, lookalikes = _share_right(seen["test"], seen["y_test"]), _lookalikes(seen)
     if right is None:
         # We could not rebuild the model's inputs, so any share of this many notes is possible.
@@ -377,11 +414,18 @@ def judge_accuracy(seen: Observation, notes: pd.DataFrame) -> Passed:
         right,
         *lookalikes,
         advice="It should be the share of your test notes that `model` labels correctly, with the "
-        "test rows prepared exactly as the training rows were. If you changed the split or the "
-        "model, run this cell again.",
+        "test rows prepared exactly as the training rows were. Did you score validation rows, or "
+        "another model? If you changed the split or the model, run this cell again.",
         tolerance=ROUNDING,
     )
     count = f"Your model labels {round(right * size)} of your {size} test notes correctly."
+    if seen["test_notes_seen"]:
+        return Passed(
+            f"{count} But it was fitted on test notes, so the bank cannot trust that figure. This "
+            "costs the points of task 2, even if you fitted it again in a later cell. Run that "
+            "task's check again.",
+            decisive,
+        )
     if right < CLEARLY_BETTER:
         return Passed(
             f"{count} That is low, but it is honestly measured, which is what this task asks. The "

@@ -97,7 +97,9 @@ class Work:
 
     def _trace(self) -> tuple[pd.DataFrame, rows_of.Match | None]:
         """The student's own `notes` come first, because in a replay they are the simulated ones."""
-        real, own = notes_for(None), self.variables.get("notes")
+        real = notes_for(None)
+        own: Any = self.variables.get("notes")
+        match = None
         if isinstance(own, pd.DataFrame) and len(own) == len(real):
             with contextlib.suppress(KeyError, TypeError, ValueError):
                 own = own.sort_index()
@@ -105,7 +107,10 @@ class Work:
                 match = rows_of.match_split(self.split, own)
                 if match and not match.wrong_labels:
                     return own, match
-        return real, rows_of.match_split(self.split, real)
+        real_match = rows_of.match_split(self.split, real)
+        if match and (real_match is None or real_match.wrong_labels):
+            return own, match  # The labels are at fault, whichever notes these are.
+        return real, real_match
 
     def _on_the_training_scale(self) -> tuple[NDArray | None, NDArray | None]:
         """The test notes and all notes as `X_train` would hold them, whatever `X_test` holds."""
@@ -208,9 +213,9 @@ class Detective:
             surplus = min(self.size + n_test - len(self.work.notes), n_test)
             inputs.test_notes_seen = max(inputs.test_notes_seen, surplus)
         if found is None and self.keeps_rows and self.size == n_train:
-            # The support vectors are listed class by class, so their labels change only once.
+            # The support vectors are listed class by class, so no label comes round again.
             labels = self.work.y_train[self.last.support_]
-            inputs.foreign = bool(np.sum(labels[1:] != labels[:-1]) > 1)
+            inputs.foreign = bool(np.sum(labels[1:] != labels[:-1]) >= len(set(labels)))
         return inputs
 
     def _columns(self, table: Any, width: int) -> list[list[int]]:

@@ -15,6 +15,7 @@ from mlcourse.exercises.verdict import Mistake
 
 NAMES = ("X_train", "X_test", "y_train", "y_test")
 FEWEST_TRAINING, FEWEST_TEST = 40, 20
+_REPAIR_FIRST = "Repair this first: if it makes `fit` fail, tasks 2 and 3 have nothing to mark."
 
 
 def _holds_labels(part: Any) -> bool:
@@ -58,13 +59,7 @@ def observe_split(variables: Mapping[str, Any]) -> Observation:
     (X_train, X_test, y_train, y_test), misnamed = take_parts(variables)
     train, test = feature_rows(X_train, "X_train"), feature_rows(X_test, "X_test")
     labels = [label_list(y_train, "y_train", len(train)), label_list(y_test, "y_test", len(test))]
-    classes, codes = np.unique(np.concatenate(labels), return_inverse=True)
-    if len(classes) > 2:
-        raise Mistake(
-            "wrong target",
-            f"`y_train` and `y_test` hold {len(classes)} different values, but a note is either "
-            "genuine or counterfeit. The target is the column `counterfeit`.",
-        )
+    codes = np.unique(np.concatenate(labels), return_inverse=True)[1]
     return {
         "X_train": train,
         "X_test": test,
@@ -101,6 +96,12 @@ def _refuse_giveaways(train: NDArray, y_train: NDArray) -> None:
 
 def judge_split(seen: Observation, notes: pd.DataFrame) -> Passed:
     train, test = np.array(seen["X_train"]), np.array(seen["X_test"])
+    if (classes := len({*seen["y_train"], *seen["y_test"]})) > 2:
+        raise Mistake(
+            "wrong target",
+            f"`y_train` and `y_test` hold {classes} different values, but a note is either "
+            f"genuine or counterfeit. The target is the column `counterfeit`. {_REPAIR_FIRST}",
+        )
     _refuse_giveaways(train, np.array(seen["y_train"]))
     match = match_split(seen, notes)
     if match is None:
@@ -113,8 +114,9 @@ def judge_split(seen: Observation, notes: pd.DataFrame) -> Passed:
         raise Mistake(
             "labels do not match rows",
             f"{match.wrong_labels} of your rows have the wrong label, so a model would learn "
-            "nonsense. Were the features and labels shuffled separately, or are `y_train` and "
-            "`y_test` swapped? Select both with the same rows.",
+            "nonsense. Do the labels come from the column `counterfeit`? Were they shuffled apart "
+            "from the features, or are `y_train` and `y_test` swapped? Select features and labels "
+            "with the same rows.",
         )
     if match.shared:
         raise Mistake(
@@ -127,7 +129,7 @@ def judge_split(seen: Observation, notes: pd.DataFrame) -> Passed:
             "split unpacked in wrong order",
             "You made the four parts, but gave them one another's names. `train_test_split(X, y)` "
             "returns both parts of `X` and then both parts of `y`, each with the training part "
-            "first. Print their shapes to see which is which.",
+            f"first. Print their shapes to see which is which. {_REPAIR_FIRST}",
             credit=1 / 3,
         )
     if len(train) < FEWEST_TRAINING or len(test) < FEWEST_TEST:
@@ -144,14 +146,14 @@ def judge_split(seen: Observation, notes: pd.DataFrame) -> Passed:
                 "unshuffled split",
                 f"All your {side} notes are of one class, so the test cannot show whether a model "
                 "tells the two apart. The table lists the genuine notes first. Did you cut it "
-                "without shuffling?",
+                f"without shuffling? {_REPAIR_FIRST}",
                 credit=1 / 3,
             )
     if seen["flat"]:
         raise Mistake(
             "one-dimensional X",
             "The split is honest, but your features are a flat list, and scikit-learn needs a "
-            "table even for one feature. Select the column with double brackets.",
+            f"table even for one feature. Select the column with double brackets. {_REPAIR_FIRST}",
             credit=2 / 3,
         )
     if train.shape[1] != test.shape[1]:

@@ -1,4 +1,4 @@
-"""Read from a student's code whether test scores decided which model they kept.
+"""Read from a student's code whether test scores decided which model they kept, and what it scored.
 
 A loop that keeps its best model leaves no trace in that model, so only the code can tell.
 """
@@ -89,3 +89,60 @@ def chosen_by_test_score(statements: Iterable[ast.stmt]) -> bool:
     for statement in statements:
         choices.visit(statement)
     return choices.last_choice - {"training"} == {"test"}
+
+
+def _settings(node: ast.AST) -> list[tuple[str | None, ast.expr]]:
+    return [
+        (part.arg, part.value)
+        for part in ast.walk(node)
+        if isinstance(part, ast.keyword) and part.arg in ("C", "gamma", "kernel", "degree")
+    ]
+
+
+def _tried_in(loop: ast.For) -> set[tuple[str | None, object]]:
+    """Each setting and value that a loop over two or more listed values gives to a model."""
+    values = [
+        part.value for part in getattr(loop.iter, "elts", []) if isinstance(part, ast.Constant)
+    ]
+    varied = [name for name, value in _settings(loop) if names_in(value) & names_in(loop.target)]
+    return {(name, value) for name in varied for value in values if len(values) > 1}
+
+
+def copied_from_test_scores(statements: Iterable[ast.stmt]) -> bool:
+    """Whether a loop tried settings on the test rows alone, and one was then typed into `model`.
+
+    Any validation score clears the student, and so does a comparison that comes after the model.
+    """
+    choices = _Choices()
+    tried: set[tuple[str | None, object]] = set()
+    copied = False
+    for statement in statements:
+        scores = choices.scores_in(statement)
+        if "other" in scores:
+            return False
+        assigned = names_in(statement.targets[0]) if isinstance(statement, ast.Assign) else set()
+        if "y_test" in assigned:
+            tried = set()  # A fresh start, with a new split.
+        if "model" in assigned:
+            copied = any(
+                isinstance(value, ast.Constant) and (name, value.value) in tried
+                for name, value in _settings(statement)
+            )
+        if isinstance(statement, ast.For) and "test" in scores:
+            tried |= _tried_in(statement)
+    return copied
+
+
+def scores_training_labels(statement: ast.stmt) -> bool:
+    """Whether a statement gives one name a score against `y_train`, and uses no test rows."""
+    if not (isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name)):
+        return False
+    compared: list[ast.expr] = []
+    for part in ast.walk(statement):
+        if isinstance(part, ast.Call) and _called(part) in ("score", "accuracy_score"):
+            compared += part.args
+        elif isinstance(part, ast.Compare):
+            compared += [part.left, *part.comparators]
+    return any(getattr(each, "id", "") == "y_train" for each in compared) and not any(
+        "test" in name for name in names_in(statement)
+    )
