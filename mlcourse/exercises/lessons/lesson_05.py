@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.datasets import load_breast_cancer, load_wine
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import auc, average_precision_score, precision_recall_curve, roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -83,6 +83,14 @@ def wine_areas(wine_auc: object, wine_ap: object) -> str:
     )
     model = make_pipeline(StandardScaler(), SVC()).fit(X_train, y_train)
     scores = model.decision_function(X_test)
+    precision, recall, _ = precision_recall_curve(y_test, scores)
+    # The two areas agree to two decimal places, so only a longer answer tells them apart.
+    if abs(as_number(wine_ap, "wine_ap") - auc(recall, precision)) < _ROUNDING / 10:
+        raise Mistake(
+            "area by trapezoids",
+            "`wine_ap` is the area by trapezoids. It is close here, but precision does not change "
+            "in a straight line between thresholds. Use `average_precision_score`.",
+        )
     for name, value, metric, other in [
         ("wine_auc", wine_auc, roc_auc_score, average_precision_score),
         ("wine_ap", wine_ap, average_precision_score, roc_auc_score),
