@@ -15,7 +15,7 @@ from sklearn.metrics import (
 from sklearn.model_selection import train_test_split
 
 from mlcourse.exercises.answers import Lookalike, close, expect
-from mlcourse.exercises.assessment import Observation, Passed, Question
+from mlcourse.exercises.assessment import TYPED_IN, Observation, Passed, Question
 from mlcourse.exercises.assignments import a3_observing as observing
 from mlcourse.exercises.assignments.a3_observing import COST_TRIALS, FEATURES
 from mlcourse.exercises.replay import notes_for
@@ -213,6 +213,28 @@ def _require_a_score_for_each_training_note(seen: Observation) -> None:
         )
 
 
+def _require_copies_of_the_winner(fault: str) -> None:
+    if fault == "test notes":
+        raise Mistake(
+            "tuned on test rows",
+            "The models behind `cv_scores` learned from more notes than `X_train` holds, so test "
+            "notes would help to choose the threshold. Cross-validate on `X_train` and `y_train`.",
+        )
+    if fault == "one scaler":
+        raise Mistake(
+            "scaler outside the folds",
+            "The notes behind `cv_scores` were scaled once, so each fold helped to set its own "
+            "scale. Cross-validate the whole winning pipeline on the raw `X_train`.",
+        )
+    if fault in ("no scaler", "untuned"):
+        lacks = "its scaler" if fault == "no scaler" else "the settings that the search chose"
+        raise Mistake(
+            "not the winner",
+            f"`cv_scores` comes from an SVM without {lacks}. A threshold suits only the model "
+            "whose scores chose it. Cross-validate `search.best_estimator_`.",
+        )
+
+
 def judge_scores(seen: Observation, notes: pd.DataFrame) -> Passed:
     _require_a_score_for_each_training_note(seen)
     scores, fitted = seen["cv_scores"], seen["train_scores"]
@@ -222,12 +244,16 @@ def judge_scores(seen: Observation, notes: pd.DataFrame) -> Passed:
             "`cv_scores` holds at most two different values, which leaves no threshold to "
             'choose. Did you get labels? Ask for `method="decision_function"`.',
         )
-    if any(close(scores, np.round(fitted, digits), _NOISE) for digits in (2, 3, 4, 12)):
+    if seen["typed_in"]:
+        raise Mistake(TYPED_IN, "Did you type `cv_scores` in? Compute them from the notes.")
+    copied = any(close(scores, np.round(fitted, digits), _NOISE) for digits in (2, 3, 4, 12))
+    if copied or seen["fault"] == "no folds":
         raise Mistake(
             "scored on training rows",
             "These scores come from the model that was fitted to the same notes, so they "
             "separate the classes too well. Score each note with a model that has not seen it.",
         )
+    _require_copies_of_the_winner(seen["fault"])
     # Any folds will do. A very stiff SVM's scores depend on them so much that they prove nothing.
     steady = seen["example"] is not None and _correlation(seen["example"], fitted) > 0.85
     if steady and np.std(fitted) > 0.75 and _correlation(scores, fitted) < 0.6:
@@ -257,6 +283,12 @@ def judge_threshold(seen: Observation, notes: pd.DataFrame) -> Passed:
         _require_a_score_for_each_training_note(seen)
     cost = _bill(_matrix_at(truth, scores, threshold), _PRICES)
     if any(_is_cheapest(truth, scores, threshold, prices) for prices in _price_lists(seen)):
+        if seen["reads_test_labels"] and truth is seen["y_train"]:
+            raise Mistake(
+                "tuned on test rows",
+                "Your threshold happens to suit `cv_scores`, but your code chose it from `y_test`. "
+                "The test notes cannot judge a choice they made. Use `cv_scores` and `y_train`.",
+            )
         return Passed("You chose it to suit these scores, so its cost on them is optimistic.")
     best = min(_bill(_matrix_at(truth, scores, cut), _PRICES) for cut in _THRESHOLDS)
     saw = (

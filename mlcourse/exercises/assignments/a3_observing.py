@@ -11,11 +11,15 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from mlcourse.exercises.answers import as_array, as_number, call
 from mlcourse.exercises.assessment import Observation
+from mlcourse.exercises.assignments import a3_tracing as tracing
 from mlcourse.exercises.drawings import as_figure
-from mlcourse.exercises.models import as_model, final_step, steps
+from mlcourse.exercises.models import as_model, final_step, find_step, steps
+from mlcourse.exercises.slicing import is_typed_in
 from mlcourse.exercises.verdict import Mistake, NotStarted
 
 Variables = Mapping[str, Any]
@@ -40,7 +44,7 @@ def _labels(variables: Variables, name: str) -> NDArray:
     return as_array(_earlier(variables, name), name).ravel()
 
 
-def _model(variables: Variables) -> Any:
+def _refitted(variables: Variables) -> Any:
     model = as_model(_earlier(variables, "search"), "search")
     if hasattr(model, "cv_results_") and not hasattr(model, "best_estimator_"):
         raise Mistake(
@@ -49,6 +53,15 @@ def _model(variables: Variables) -> Any:
             "Leave `refit` at its default, or set it to the name of your metric.",
         )
     return model
+
+
+def _model(variables: Variables) -> Any:
+    """The model behind later answers. A missing refit was charged once, so we make up for it."""
+    search = _earlier(variables, "search")
+    if hasattr(search, "best_params_") and not hasattr(search, "best_estimator_"):
+        winner = clone(search.estimator).set_params(**search.best_params_)
+        return winner.fit(_earlier(variables, "X_train"), _earlier(variables, "y_train"))
+    return _refitted(variables)
 
 
 def _through_pipeline(model: Any) -> Prepare:
@@ -129,7 +142,7 @@ def _own_prices(variables: Variables) -> list[float] | None:
     with contextlib.suppress(Mistake, NotStarted):
         function = _earlier(variables, "total_cost")
         prices = [_cost(function, [0, 1], [guess, guess]) for guess in (0, 1)]
-        return prices if min(prices) > 0 else None
+        return prices if min(prices) >= 0 and any(prices) else None
     return None
 
 
@@ -162,7 +175,7 @@ def cost(variables: Variables) -> Observation:
 
 
 def search(variables: Variables) -> Observation:
-    model = _model(variables)
+    model = _refitted(variables)
     svm = final_step(model)
     seen: Observation = {
         "is_search": hasattr(model, "cv_results_"),
@@ -199,10 +212,46 @@ def _cv_scores(variables: Variables) -> NDArray:
     return as_array(np.squeeze(scores), "cv_scores", (None,))
 
 
+def _settings(svm: Any) -> list[Any]:
+    return [getattr(svm, name, None) for name in ("kernel", "C", "gamma", "class_weight")]
+
+
+def _fault_behind_scores(model: Any, variables: Variables) -> str:
+    """How the SVMs that made `cv_scores` fall short of copies of the winner, fitted to folds."""
+    winner, X_train = final_step(model), variables["X_train"]
+    if not isinstance(winner, SVC):
+        return ""
+    # A student may type in the winning settings, and an unseeded search may then pick others.
+    # So only the starting settings count as wrong, and only if they were never a candidate.
+    untuned = []
+    if hasattr(model, "cv_results_"):
+        candidates = [
+            _settings(final_step(clone(model.estimator).set_params(**params)))
+            for params in model.cv_results_["params"]
+        ]
+        starts = map(_settings, (final_step(model.estimator), SVC()))
+        untuned = [settings for settings in starts if settings not in candidates]
+    scaled = _through_pipeline(model)(X_train) if find_step(model, StandardScaler) else None
+
+    def fault_of(svm: Any) -> str:
+        if svm.shape_fit_[0] >= len(X_train):
+            return "test notes" if svm.shape_fit_[0] > len(X_train) else "no folds"
+        if svm.support_vectors_.mean() > 5 >= winner.support_vectors_.mean():
+            return "no scaler"
+        if _settings(svm) in untuned:
+            return "untuned"
+        shared_scale = scaled is not None and _among(svm.support_vectors_, scaled).all()
+        return "one scaler" if shared_scale else ""
+
+    return tracing.fault_behind_scores(variables.get("In", []), variables["search"], fault_of)
+
+
 def scores(variables: Variables) -> Observation:
     seen: Observation = {"cv_scores": _cv_scores(variables)}
     model = _model(variables)
     seen |= _scores(model, variables)
+    seen["typed_in"] = is_typed_in("cv_scores", variables.get("In", []))
+    seen["fault"] = _fault_behind_scores(model, variables)
     seen["example"] = None
     if prepare := _preparation(model, variables):
         seen["example"] = cross_val_predict(
@@ -219,6 +268,7 @@ def threshold(variables: Variables) -> Observation:
     return {
         "threshold": as_number(variables["threshold"], "threshold"),
         "cv_scores": _cv_scores(variables),
+        "reads_test_labels": tracing.threshold_reads_test_labels(variables.get("In", [])),
         "own_prices": _own_prices(variables),
     } | _scores(_model(variables), variables)
 
