@@ -37,6 +37,19 @@ def outputs(network: Any, name: str, X: NDArray) -> NDArray:
     return as_array(result, f"{name}.predict(...)", (len(X), None))
 
 
+def validated_on(network: Any, losses: list[float]) -> bool:
+    """Whether the last `fit` recorded one of `losses` as its last or its lowest validation loss.
+
+    Pass the loss of the network's present weights on some rows, in each form that it might take.
+    A match to six digits means that those were the validation rows. No match proves nothing.
+    """
+    recorded = getattr(getattr(network, "history", None), "history", {}).get("val_loss")
+    if not recorded:
+        return False
+    kept = np.array([[recorded[-1]], [min(recorded)]])
+    return bool(np.isclose(kept, losses, rtol=1e-6, atol=0).any())
+
+
 def activations(network: Any) -> list[str]:
     """The activation that follows each dense layer, whether inside it or as a separate layer."""
     found: list[str] = []

@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 from helpers import load_titanic
 from mlcourse.exercises.answers import Lookalike, as_array, as_number, call, close, expect
 from mlcourse.exercises.models import SCALERS, as_model, final_step
-from mlcourse.exercises.networks import activations, as_network, outputs
+from mlcourse.exercises.networks import activations, as_network, outputs, validated_on
 from mlcourse.exercises.verdict import Mistake, summarise
 
 
@@ -43,6 +43,18 @@ def categorical_loss(cross_entropy: object) -> str:
                 -right,
                 "Your loss is negative, so lowering it would reward bad predictions. The "
                 "logarithm of a probability is below zero: put a minus sign in front.",
+            ),
+            Lookalike(
+                "largest probability",
+                -np.log(P.max(axis=1)).mean(),
+                "You took each row's largest probability, which rewards confidence even when it "
+                "is wrong. Use `Y` to pick the probability of the true class.",
+            ),
+            Lookalike(
+                "two-class formula",
+                -np.mean(Y * np.log(P) + (1 - Y) * np.log(1 - P)),
+                "That is the formula for a sigmoid, applied to every column. Here the other "
+                "classes have columns of their own, so leave out the term with `1 - Y`.",
             ),
             advice="Pick each row's probability of its true class, and use `np.log`.",
             tolerance=1e-3,
@@ -176,6 +188,15 @@ def tumour_training(tumour_network: object, tumour_inputs: object) -> str:
         )
     threshold = 0 if getattr(network, "loss", None) and _loss_of(network)[1] else 0.5
     predicted = result[:, 0] > threshold if result.shape[1] == 1 else result.argmax(axis=1)
+    columns = np.column_stack([1 - result, result]) if result.shape[1] == 1 else result
+    of_truth = np.clip(columns[np.arange(len(y_test)), y_test], 1e-7, 1 - 1e-7)
+    if validated_on(network, [-np.log(of_truth).mean()]):
+        raise Mistake(
+            "tuned on test rows",
+            "Your network's validation loss is exactly its loss on the test rows. Did you pass "
+            "them as `validation_data`? Any choice made from that curve spoils the test. Hold "
+            "out some of `tumours_train` instead.",
+        )
     score = np.mean(predicted == y_test)
     if score < 0.92:
         raise Mistake(

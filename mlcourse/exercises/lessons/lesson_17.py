@@ -19,7 +19,7 @@ from mlcourse.exercises.answers import (
     expect,
     wrong_type,
 )
-from mlcourse.exercises.networks import activations, as_network
+from mlcourse.exercises.networks import activations, as_network, validated_on
 from mlcourse.exercises.verdict import Mistake
 
 
@@ -103,7 +103,21 @@ def dropout_by_hand(drop_out: object) -> str:
                 "The surviving values are unchanged, so the next layer would receive less in "
                 "training than in prediction. Divide them by the share that is kept.",
             ),
-            advice="Scale the survivors so that, on average, each value stays what it was.",
+            Lookalike(
+                "mask returned",
+                np.full(H.shape, 1 / (1 - rate))[~off],
+                "Every surviving value is the same, so nothing of `H` reaches the next layer. "
+                "Multiply `H` by your table of switches.",
+            ),
+            advice=f"With a rate of {rate}, a share of {1 - rate:g} survives. Scale the survivors "
+            "so that, on average, each value stays what it was.",
+        )
+    again = call(drop_out, "drop_out", H, rate, np.random.default_rng(1))
+    if np.array_equal(as_array(again, name, H.shape) == 0, off):
+        raise Mistake(
+            "generator ignored",
+            "Your function switches off the same values whichever generator we pass, so every "
+            "training step would lose the same units. Draw from the `rng` that it is given.",
         )
     return "The average is unchanged, which is why the layer can do nothing when predicting."
 
@@ -147,8 +161,15 @@ def stopping_rule(early_stop: object) -> str:
                 f"{seen} Your best epoch comes after the stop, so it would never have run. Keep "
                 "track of the best while you go through the list.",
             ),
-            advice=f"{seen} Compare each loss with the best so far, not the one before. A tie "
-            "is no improvement, and a new best sets the count back to zero.",
+            Lookalike(
+                "waited too long",
+                _stop(losses, patience + 1),
+                f"{seen} Does it wait one epoch too many? Stop as soon as the count of epochs "
+                "without a new best *reaches* `patience`.",
+            ),
+            advice=f"It gives ({result[0]:g}, {result[1]:g}) instead of ({last}, {best}). Compare "
+            "each loss with the best so far, not the one before. A tie is no improvement, and a "
+            "new best sets the count back to zero.",
         )
     return "Stopping can miss a later, lower valley. More patience trades time for that chance."
 
@@ -200,6 +221,14 @@ def diabetes_network(
         advice="It should be the mean absolute gap between `progress_test` and your predictions.",
         tolerance=0.5,
     )
+    mse, spread = np.mean((y_test - predicted) ** 2), y_train.std()
+    if validated_on(network, [mae, mse, mae / spread, mse / spread**2]):
+        raise Mistake(
+            "tuned on test rows",
+            "Your network's validation loss is exactly its loss on the test rows. Did you pass "
+            "them as `validation_data`? If they choose when to stop, they cannot judge the "
+            "result. Hold out some of `patients_train` instead.",
+        )
     if mae >= 52:
         raise Mistake(
             "too inaccurate",
@@ -207,7 +236,14 @@ def diabetes_network(
             f"{np.abs(y_test - np.median(y_train)).mean():.1f}. Scale the features and the "
             "target, keep the network small, and stop early on some of the training rows.",
         )
-    linear = np.abs(y_test - LinearRegression().fit(X_train, y_train).predict(X_test)).mean()
+    line = LinearRegression().fit(X_train, y_train).predict(X_test)
+    if np.allclose(predicted, line, rtol=0, atol=1e-4):
+        raise Mistake(
+            "not the network's predictions",
+            "`progress_predictions` are exactly those of linear regression. That is the rival: "
+            "leave the predictions of `progress_network`, so that we can compare the two.",
+        )
+    linear = np.abs(y_test - line).mean()
     return (
         f"Your MAE is {mae:.1f}, and linear regression's is {linear:.1f}. With only "
         f"{len(y_test)} test patients, a gap of a point or two could be luck."
@@ -242,6 +278,13 @@ def handmade_features(better_features: object) -> str:
     mae = error(_numeric_features(better_features, california))
     plain = error(california.select_dtypes("number").to_numpy())
     seen = f"Your features give a validation MAE of {mae:,.0f} dollars, against {plain:,.0f}"
+    if 0.95 * plain < mae < 0.999 * plain:
+        raise Mistake(
+            "not far enough",
+            f"{seen} for the plain ones. That is progress, and the goal is {0.95 * plain:,.0f}. "
+            "Keep what you have and add another idea. Ratios and distances have a few huge "
+            "values, so they help much more after `np.log`.",
+        )
     if mae > 0.95 * plain:
         raise Mistake(
             "too inaccurate",
