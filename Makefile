@@ -3,7 +3,7 @@ include student.mk
 NOTEBOOKS ?= notebooks solutions
 # The tests already use every core, one notebook or file to each.
 RUN := OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH"
-NBVAL := --nbval --dist loadscope --no-loadscope-reorder -n auto -q
+NBVAL := -p mlcourse.quick_imports --nbval --dist loadscope --no-loadscope-reorder -n auto -q
 
 .PHONY: test lint test-units test-notebooks test-browser test-matrix test-guard test-latest
 .PHONY: notebooks site demo bench lock
@@ -16,7 +16,7 @@ lint: setup
 	$(BIN)/mypy
 
 test-units: setup
-	$(RUN) $(BIN)/pytest -n auto --dist loadgroup -q
+	$(RUN) $(BIN)/pytest -p mlcourse.quick_imports -n auto --dist loadgroup -q
 
 test-notebooks: setup
 	$(RUN) $(BIN)/pytest $(NBVAL) $(NOTEBOOKS)

@@ -63,7 +63,12 @@ def answered(assignment: str, **answers: str) -> Notebook:
 
 
 def code_cell(source: str) -> dict[str, Any]:
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cell: dict[str, Any] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     return cell | {"source": source, "id": f"extra-{len(source)}"}
 
 

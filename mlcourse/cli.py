@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mlcourse import CourseError
+from mlcourse import CourseError, quick_imports  # noqa: F401
 from mlcourse.grading.limits import CELL_SECONDS
 from mlcourse.terminal import complain, progress_bar, say, show_class, show_progress
 

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
+def utf8_name(name: str) -> str:
+    """A file name that has the same bytes under any locale, an ASCII one included."""
+    return os.fsdecode(name.encode())
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path, which becomes `path` if all goes well."""

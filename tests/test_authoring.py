@@ -13,7 +13,9 @@ from tests.support import read
 
 pytestmark = pytest.mark.xdist_group("authoring")
 PLOT = 'plt.plot([0, 1], [0, score], color="blue")\n# Figure: The line\n# rises.\nplt.show()'
-SUMMARY = "import statsmodels.api as sm\nprint(sm.OLS([1, 3, 2, 5] * 6, list(range(24))).fit().summary())"
+SUMMARY = (
+    "import statsmodels.api as sm\nprint(sm.OLS([1, 3, 2, 5] * 6, list(range(24))).fit().summary())"
+)
 
 
 def refresh(path):

@@ -50,19 +50,11 @@ def _shows(line: str, number: str) -> bool:
 
 
 def _values(line: str) -> Iterator[Decimal]:
-    return map(_value, _NUMBER.findall(re.sub(r"(?<=\d)_(?=\d)", "", line)))
+    return map(_value, _NUMBER.findall(line))
 
 
-def _lines(text: str) -> list[str]:
-    return [" ".join(line.split()) for line in text.splitlines()]
-
-
-def _code_lines(cell: NotebookNode) -> list[str]:
-    return _lines(re.sub(r"(?m)(^|\s)# .*$", "", cell.source))
-
-
-def _all_lines(cell: NotebookNode | None) -> list[str]:
-    return _lines(printed(cell)) + _code_lines(cell) if cell else []
+def _lines(cell: NotebookNode | None) -> list[str]:
+    return [" ".join(line.split()) for line in printed(cell).splitlines()] if cell else []
 
 
 def _next_code(cells: list[NotebookNode]) -> list[NotebookNode]:
@@ -74,17 +66,14 @@ def _next_code(cells: list[NotebookNode]) -> list[NotebookNode]:
 def _candidates(
     cells: list[NotebookNode], index: int, earlier: list[Tie], number: str
 ) -> Iterator[tuple[str, str]]:
-    """Where a number may come from: the output above, an earlier quote, or the code beside it."""
+    """Where a number may come from: the output above, an earlier quote, or the output below."""
     above, below = _next_code(cells[index::-1]), _next_code(cells[index:])
-    yield from ((cell.id, line) for cell in above for line in _lines(printed(cell)))
+    yield from ((cell.id, line) for cell in above for line in _lines(cell))
     for tie in reversed(earlier):
         if _value(tie["number"]) == _value(number):
             yield tie["cell"], tie["line"]
-    yield from ((cell.id, line) for cell in below + above for line in _code_lines(cell))
     # The opening looks ahead to results further down.
-    yield from (
-        (cell.id, line) for cell in (below if above else cells) for line in _lines(printed(cell))
-    )
+    yield from ((cell.id, line) for cell in (below if above else cells) for line in _lines(cell))
 
 
 def _successor(tie: Tie, lines: list[str]) -> str | None:
@@ -107,7 +96,7 @@ def tie_quotes(notebook: NotebookNode) -> None:
             sources = _candidates(notebook.cells, index, earlier, number)
             if tie:
                 old.remove(tie)
-                lines = _all_lines(by_id.get(tie["cell"]))
+                lines = _lines(by_id.get(tie["cell"]))
                 line = tie["line"] if tie["line"] in lines else _successor(tie, lines)
                 if line is not None:  # It may not move on to the same digits in another result.
                     sources = iter([(tie["cell"], line)])
@@ -133,7 +122,7 @@ def problems(notebook: NotebookNode) -> Iterator[str]:
         elif not _in_order(tied, quoted):
             yield f"{where} no longer quotes {', '.join(tied)} in that order. Run `make notebooks`."
         for tie in ties:
-            lines = _all_lines(by_id.get(tie["cell"]))
+            lines = _lines(by_id.get(tie["cell"]))
             if tie["line"] not in lines or not _shows(tie["line"], tie["number"]):
                 yield f"{where} quotes {tie['number']} from {tie['line']!r}, which has changed."
 

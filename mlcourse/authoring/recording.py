@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from mlcourse.authoring.figure_reading import read_figure
 from mlcourse.authoring.figure_record import RECORD, pack
+from mlcourse.kernels.figures import show_figures_with
 
 
 def start(*, pictures: bool) -> None:
@@ -22,8 +23,7 @@ def start(*, pictures: bool) -> None:
             figure.draw_without_rendering()
         return {}, {RECORD: plotted}
 
-    shell.display_formatter.mimebundle_formatter.for_type(Figure, record)
-    shell.display_formatter.formatters["image/png"].enabled = pictures
+    show_figures_with(shell, record, also_png=pictures)
     shell.InteractiveTB.set_mode("Minimal")  # A full traceback holds this machine's paths.
     if os.environ.get("MLCOURSE_DEPRECATIONS") == "error":
         for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):

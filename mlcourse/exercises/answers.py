@@ -165,5 +165,5 @@ def expect(
         return not matches
     if matches:
         raise WrongValue(name, matches[0].label, matches[0].message, matches[0].credit)
-    seen = f"is {value:.4g}, which is not" if np.ndim(value) == 0 else "does not hold"
+    seen = f"is {value:,.6g}, which is not" if np.ndim(value) == 0 else "does not hold"
     raise WrongValue(name, WRONG_VALUE, f"`{name}` {seen} what we expect. {advice}", credit)

@@ -137,14 +137,17 @@ def _rejudge(asked: Question, seen: Observation, seed: int | None) -> Passed | W
 
 def _look_for_shortcut(asked: Question, real: Observation, probe: Probe, seed: int) -> None:
     """Redraw harder notes until right and wrong methods part ways. Raise if it was a wrong one."""
+    doubtful = set(asked.computed)  # These have not yet been seen to follow the data.
     for draw in range(seed, seed + _MOST_DRAWS):
         seen = probe(draw)
         if "problem" in seen:
             return
         outcome = _rejudge(asked, seen, draw)
         unmoved = [name for name in asked.computed if seen[name] == real[name]]
-        if isinstance(outcome, Passed) and outcome.decisive and not unmoved:
-            return
+        if isinstance(outcome, Passed):
+            doubtful &= set(unmoved)
+            if outcome.decisive and not doubtful:
+                return
         if isinstance(outcome, WrongValue):
             # Blame the student only if the same replay is faithful on the real notes.
             control = _rejudge(asked, probe(None), None)

@@ -3,23 +3,27 @@
 import ast
 import os
 import random
+import re
 import sys
 from collections.abc import Iterable
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import numpy as np
 import pandas as pd
+import sklearn
 
 from helpers.datasets import load_banknotes
+from mlcourse.exercises.isolation import private_copy
 from mlcourse.exercises.slicing import slice_for
 
 _replaying = ContextVar("replaying", default=False)
 # How much of the distance between the two classes is left. A good model then errs on about 1 in 7.
 _SEPARATION = 0.3
+_SEARCH = re.compile(r"SearchCV\(|cross_val\w*\(")
 
 
 def notes_for(seed: int | None) -> pd.DataFrame:
@@ -31,15 +35,15 @@ def notes_for(seed: int | None) -> pd.DataFrame:
 def _draw_notes(seed: int | None) -> pd.DataFrame:
     if seed is None:
         return load_banknotes()
-    notes = notes_for(None)
-    rng = np.random.default_rng(seed)
-    columns = notes.columns.drop("counterfeit")
-    middle = notes[columns].mean()
-    for _, group in notes.groupby("counterfeit")[columns]:
-        centre = middle + _SEPARATION * (group.mean() - middle)
-        drawn = rng.multivariate_normal(centre, group.cov(), len(group), method="cholesky")
-        notes.loc[group.index, columns] = drawn.round(1)
-    return notes
+    real, rng = _draw_notes(None), np.random.default_rng(seed)
+    labels = real["counterfeit"].to_numpy()
+    measured = real.drop(columns="counterfeit")
+    values, middle = measured.to_numpy(copy=True), measured.to_numpy().mean(axis=0)
+    for rows in (labels == 0, labels == 1):
+        centre = middle + _SEPARATION * (values[rows].mean(axis=0) - middle)
+        spread = np.cov(values[rows].T)
+        values[rows] = rng.multivariate_normal(centre, spread, rows.sum(), method="cholesky")
+    return pd.DataFrame(values.round(1), columns=measured.columns).assign(counterfeit=labels)
 
 
 def _refuse_files(event: str, arguments: tuple[Any, ...]) -> None:
@@ -61,6 +65,45 @@ def _install_guard() -> None:
     sys.addaudithook(_refuse_files)
 
 
+class _Checkpoint(NamedTuple):
+    """The state after a search, from which the next question's replay can go on."""
+
+    code: list[str]
+    namespace: dict[str, Any]  # Itself, since the student's functions have it as their globals.
+    variables: dict[str, Any]
+    random_states: tuple[Any, Any]
+
+
+_checkpoints: dict[int | None, _Checkpoint] = {}
+
+
+def _copied(variables: dict[str, Any]) -> dict[str, Any]:
+    shared: dict[int, Any] = {}  # Two names for one object stay so.
+    return {k: v if k == "__builtins__" else private_copy(v, shared) for k, v in variables.items()}
+
+
+def _run(statements: list[ast.stmt], seed: int | None) -> dict[str, Any]:
+    code, kept = list(map(ast.unparse, statements)), _checkpoints.get(seed)
+    if kept and code[: len(kept.code)] == kept.code:
+        done, namespace = len(kept.code), kept.namespace
+        namespace.clear()
+        namespace |= _copied(kept.variables)
+        random.setstate(kept.random_states[0])
+        np.random.set_state(kept.random_states[1])
+    else:
+        done = 0
+        namespace = {"__name__": "__main__", "notes": notes_for(seed), "display": lambda *_: None}
+        random.seed(seed or 0)
+        np.random.seed((seed or 0) % 2**32)
+    last_search = max((n for n, line in enumerate(code, 1) if _SEARCH.search(line)), default=0)
+    for count, statement in enumerate(statements[done:], done + 1):
+        exec(compile(ast.Module([statement], []), "<replay>", "exec"), namespace)
+        if count == last_search:
+            states = random.getstate(), np.random.get_state()
+            _checkpoints[seed] = _Checkpoint(code[:count], namespace, _copied(namespace), states)
+    return namespace
+
+
 def replay(names: Iterable[str], cells: Iterable[str], seed: int | None) -> dict[str, Any]:
     """The variables left by re-running what `names` depend on, with `notes_for(seed)` as data."""
     notes = notes_for(seed)
@@ -70,21 +113,17 @@ def replay(names: Iterable[str], cells: Iterable[str], seed: int | None) -> dict
             return notes.copy()
         raise PermissionError(f"A replay does not read {path}")
 
-    code = compile(ast.Module(slice_for(names, cells), []), "<replay>", "exec")
-    namespace: dict[str, Any] = {"__name__": "__main__", "notes": notes.copy()}
-    namespace["display"] = lambda *_, **__: None
-    random.seed(seed or 0)
-    np.random.seed((seed or 0) % 2**32)
+    statements = slice_for(names, cells)
     _install_guard()
     with (
         mock.patch("pandas.read_csv", read_other_notes),
         mock.patch("helpers.datasets.data_path", Path),
         mock.patch("helpers.data_path", Path),
         mock.patch("matplotlib.pyplot.show"),
+        sklearn.config_context(skip_parameter_validation=True),  # The real run has done that.
     ):
         token = _replaying.set(True)
         try:
-            exec(code, namespace)
+            return _run(statements, seed)
         finally:
             _replaying.reset(token)
-    return namespace

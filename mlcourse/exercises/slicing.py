@@ -35,9 +35,18 @@ def parse_cell(source: str) -> ast.Module:
     return ast.parse(TransformerManager().transform_cell(code))
 
 
+def _named_steps(pipeline: ast.Call) -> set[str]:
+    """The variables in `make_pipeline(a, b)` or `Pipeline([("a", a), ("b", b)])`."""
+    pairs = [node for node in ast.walk(pipeline) if isinstance(node, ast.Tuple) and node.elts]
+    steps = [*pipeline.args, *(pair.elts[-1] for pair in pairs)]
+    return {step.id for step in steps if isinstance(step, ast.Name)}
+
+
 def _root(node: ast.AST) -> set[str]:
-    """The variable at the start of `a.b[c].d()`."""
+    """The variable at the start of `a.b[c].d()`. A new object has none, unless a pipeline."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            return _named_steps(node) if "pipeline" in node.func.id.lower() else set()
         node = node.func if isinstance(node, ast.Call) else node.value
     return {node.id} if isinstance(node, ast.Name) else set()
 

@@ -28,7 +28,8 @@ from mlcourse.paths import PACKAGE
 _LIBRARIES = """
     seaborn scipy.stats statsmodels.api statsmodels.formula.api sklearn.model_selection sklearn.svm
     sklearn.metrics sklearn.pipeline sklearn.preprocessing sklearn.linear_model sklearn.dummy
-    sklearn.neural_network pandas.plotting
+    sklearn.neural_network sklearn.decomposition sklearn.compose sklearn.feature_selection
+    sklearn.neighbors sklearn.ensemble sklearn.calibration pandas.plotting
 """
 _IMPORT = re.compile(rb"(?:import|from) ([a-z_.]+)")
 

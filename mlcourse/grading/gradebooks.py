@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from mlcourse import CourseError
@@ -141,27 +142,33 @@ def _by_id(sheet: Sheet, pairs: list[tuple[str, Row]]) -> dict[str, Row]:
     return rows
 
 
+def _out_of(sheet: Sheet, row: Row, column: int) -> str:
+    if parse_number(row.get(column)) is None:
+        raise CourseError(sheet.problem(row, f"the maximum {row.get(column)!r} is not a number."))
+    return row.get(column)
+
+
+def _read_canvas(sheet: Sheet, column: int) -> Gradebook:
+    ids = [(re.sub(r"[.,]0+$", "", row.get(sheet.column("ID"))), row) for row in sheet.body]
+    # "Points Possible" may be translated, but it is the last filled row above the students.
+    above = [row for _, row in takewhile(lambda pair: not pair[0], ids) if row.get(0)]
+    out_of = _out_of(sheet, above[-1], column) if above else ""
+    return Gradebook(sheet, "canvas", column, out_of, _by_id(sheet, [p for p in ids if p[0]]))
+
+
+def _read_moodle(sheet: Sheet, column: int | None) -> Gradebook:
+    first = next(row for row in sheet.body if any(map(str.strip, row.cells)))
+    place = _identifier_column(first.cells)
+    identifiers = ((_PARTICIPANT.fullmatch(row.get(place)), row) for row in sheet.body)
+    students = _by_id(sheet, [(found[1], row) for found, row in identifiers if found])
+    column = _moodle_column(sheet, list(students.values())) if column is None else column
+    out_of = _out_of(sheet, first, sheet.column("Maximum grade") or column + 1)
+    return Gradebook(sheet, "moodle", column, out_of, students)
+
+
 def read_gradebook(path: Path, assignment: Assignment, title: str | None) -> Gradebook:
     sheet = read_sheet(path, _is_header, "Canvas's Student and ID, or Moodle's identifier")
+    column = _named_column(sheet, title) if title else None
     if _is_canvas(list(map(plain_title, sheet.titles))):
-        column = _named_column(sheet, title) if title else _canvas_column(sheet, assignment)
-        ids = [(row.get(sheet.column("ID")), row) for row in sheet.body]
-        # "Points Possible" may be translated, but is the row without an id that has a number.
-        possible = [
-            row.get(column) for number, row in ids if not number and parse_number(row.get(column))
-        ]
-        students = _by_id(sheet, [(number, row) for number, row in ids if number])
-        return Gradebook(sheet, "canvas", column, possible[0] if possible else "", students)
-
-    first = next(row for row in sheet.body if any(map(str.strip, row.cells)))
-    identifiers = (
-        (_PARTICIPANT.fullmatch(row.get(_identifier_column(first.cells))), row)
-        for row in sheet.body
-    )
-    students = _by_id(sheet, [(found[1], row) for found, row in identifiers if found])
-    column = (
-        _named_column(sheet, title) if title else _moodle_column(sheet, list(students.values()))
-    )
-    maximum = sheet.column("Maximum grade")
-    out_of = first.get(column + 1 if maximum is None else maximum)
-    return Gradebook(sheet, "moodle", column, out_of if parse_number(out_of) else "", students)
+        return _read_canvas(sheet, _canvas_column(sheet, assignment) if column is None else column)
+    return _read_moodle(sheet, column)

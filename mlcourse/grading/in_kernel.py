@@ -24,6 +24,7 @@ import mlcourse.exercises
 from helpers.datasets import DATA_DIR, data_checksums
 from mlcourse.exercises import assessment
 from mlcourse.grading.limits import MOST_PRINTED_CHARACTERS, REPORT, SHOWN_CHARACTERS
+from mlcourse.kernels.figures import show_figures_with
 
 _PICTURE_DPI = 72
 _PICTURE_MARGIN_INCHES = 1.5
@@ -51,7 +52,7 @@ def prepare(seed: int) -> None:
     _carry_on_after_errors(shell)
     _limit_printing(shell)
     _redirect_course_files(shell)
-    _draw_figures_once(shell)
+    _show_only_what_pages_keep(shell)
     shell.InteractiveTB.set_mode("Minimal")
     shell.system = lambda command: print("(Shell commands and installs are skipped in grading.)")
     shell.ask_exit = lambda: None
@@ -155,13 +156,8 @@ def _picture(figure: Figure) -> bytes:
     return png.getvalue()
 
 
-def _draw_figures_once(shell: Any) -> None:
-    formatters = shell.display_formatter.formatters
-    formatters["image/png"].enabled = False
-    formatters["text/html"].enabled = False  # Feedback pages never show a student's HTML.
+def _show_only_what_pages_keep(shell: Any) -> None:
     shell.display_formatter.active_types = ["text/plain", "image/png"]
-    shell.display_formatter.mimebundle_formatter.for_type(
-        Figure, lambda figure: {"image/png": _picture(figure)}
-    )
+    show_figures_with(shell, lambda figure: {"image/png": _picture(figure)}, also_png=False)
     # An estimator's diagram takes longer to build than most of these models take to fit.
     sklearn.set_config(display="text")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlcourse import CourseError
-from mlcourse.files import write_whole
+from mlcourse.files import utf8_name, write_whole
 
 FORMAT = 1
 
@@ -97,7 +97,7 @@ class Store:
         return found
 
     def _path(self, student: str, suffix: str) -> Path:
-        return self.folder / "students" / f"{file_name(student)}{suffix}"
+        return self.folder / "students" / utf8_name(file_name(student) + suffix)
 
     def save(self, record: Record, work_html: str) -> None:
         # The record goes last, since it is what says that a student is done.

@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from mlcourse.files import replacing, write_whole
+from mlcourse.files import replacing, utf8_name, write_whole
 from mlcourse.grading import pages
 from mlcourse.grading.gradebooks import Gradebook
 from mlcourse.grading.grades import Grade, Summary, grades_csv
@@ -11,7 +11,7 @@ from mlcourse.grading.records import Store
 
 
 def write_feedback(results: Path, grade: Grade, store: Store) -> Path:
-    path = results / "feedback" / grade.page
+    path = results / "feedback" / utf8_name(grade.page)
     write_whole(path, pages.feedback_page(grade, store.work_html(grade.record.student)))
     return path
 

@@ -15,6 +15,7 @@ import zmq.asyncio
 from ipykernel.kernelspec import get_kernel_dict
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_async
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionComplete
 from nbformat import NotebookNode
@@ -166,7 +167,10 @@ class Session:
         cleanup.callback(client.kc.stop_channels)  # type: ignore[union-attr]
         process_id = manager.provisioner.pid  # type: ignore[union-attr]
         client.watchdog = Watchdog(
-            process_id, scratch, self._budget, lambda: asyncio.run(manager.interrupt_kernel())
+            process_id,
+            scratch,
+            self._budget,
+            lambda: asyncio.run(ensure_async(manager.interrupt_kernel())),
         )
         client.watchdog.start()
         cleanup.callback(client.watchdog.finish)
@@ -180,10 +184,14 @@ class Session:
         client.watchdog.start_clock()
         try:
             self._wait(client.async_execute_cell(cell, 0, store_history=False))
+            # At once, or the watchdog's next round would blame whichever cell comes next.
+            excess = client.watchdog.past_a_limit()
         except Exception:  # Besides a death: anything malformed that the kernel may send.
             raise KernelLost(client.watchdog.reason or "killed the kernel") from None
         finally:
             client.watchdog.stop_clock()
+        if excess:
+            raise KernelLost(excess)
         outcome = client.outcome
         outcome.stopped = client.watchdog.reason
         for error in outcome.errors:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +94,8 @@ def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], wa
 
 def parse_number(text: str) -> float | None:
     """With a decimal point or comma. Points are never in the thousands, so neither is ambiguous."""
-    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text):
+    text = unicodedata.normalize("NFKC", text)  # Full-width digits, as typed in Japan.
+    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text):
         return float(text.replace(",", "."))
     return None
 

@@ -42,7 +42,7 @@ class Budget:
 
 class Watchdog(threading.Thread):
     def __init__(
-        self, process_id: int, scratch: Path, budget: Budget, interrupt: Callable[[], None]
+        self, process_id: int, scratch: Path, budget: Budget, interrupt: Callable[[], object]
     ) -> None:
         super().__init__(daemon=True)
         self._process, self._scratch = psutil.Process(process_id), scratch
@@ -87,7 +87,7 @@ class Watchdog(threading.Thread):
                     0 if wants_a_core and os.name == "posix" else min(elapsed, 2 * _TICK_SECONDS)
                 )
                 self._count(max(computed, slept))
-                if reason := self._past_a_limit():
+                if reason := self.past_a_limit():
                     self.kill(reason)
 
     def _processor_seconds(self) -> float:
@@ -108,7 +108,7 @@ class Watchdog(threading.Thread):
         elif running > self._budget.allowance:
             self.interrupt(f"ran for more than {self._budget.allowance:g} seconds")
 
-    def _past_a_limit(self) -> str:
+    def past_a_limit(self) -> str:
         if self._budget.cancelled.is_set() or self._budget.exhausted:
             return "used up the notebook's time"
         if self._process.num_threads() > limits.MOST_THREADS + 4 * (os.cpu_count() or 1):

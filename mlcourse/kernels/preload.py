@@ -11,17 +11,20 @@ from collections.abc import Iterable
 _KERNEL = """
     ipykernel.kernelapp ipykernel.ipkernel ipykernel.debugger ipykernel.comm
     IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
+    IPython.core.debugger IPython.core.oinspect pdb tornado.platform.asyncio importlib.readers
+    pygments.lexers.python pygments.styles.default pygments.formatters.terminal256
     matplotlib.pyplot matplotlib.backends.backend_agg pandas pandas.io.formats.html helpers
 """
 
 
 def preload(modules: Iterable[str]) -> None:
     # ipykernel sets this when it starts, but matplotlib has read it by then.
-    os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
     _draw_once()
+    _fit_once()
 
 
 def _draw_once() -> None:
@@ -31,3 +34,19 @@ def _draw_once() -> None:
     figure = Figure(figsize=(1, 1))
     figure.subplots().plot([0, 1], "o")
     figure.savefig(io.BytesIO(), format="png")
+    figure.savefig(io.BytesIO(), format="tiff")
+
+
+def _fit_once() -> None:
+    """scikit-learn imports its adapters for pandas when it first meets a table."""
+    import pandas as pd
+    from sklearn.model_selection import train_test_split
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    table = pd.DataFrame({"x": range(8), "y": [0, 1] * 4})
+    train, test = train_test_split(table, stratify=table["y"], random_state=0)
+    make_pipeline(StandardScaler(), SVC()).fit(train[["x"]], train["y"]).score(
+        test[["x"]], test["y"]
+    )

@@ -1,0 +1,27 @@
+"""A whole generated class for each assignment, against scores worked out beforehand."""
+
+import pytest
+
+from examples.students import variants
+from mlcourse.assignment_notebook import assignments
+from tests.support import grade, save
+
+
+def test_the_class_is_large_enough():
+    assert len(assignments()) == 5
+    assert sum(len(variants(name)) for name in assignments()) >= 60
+
+
+@pytest.mark.parametrize("assignment", assignments())
+def test_everyone_gets_their_expected_points(assignment, tmp_path):
+    for name, variant in variants(assignment).items():
+        save(tmp_path / "in" / f"{name}.ipynb", variant.notebook())
+    rows = grade(assignment, tmp_path / "in", tmp_path / "out")
+    expected = {name: variant.points for name, variant in variants(assignment).items()}
+    assert {
+        name: {question: float(row[question]) for question in expected[name]}
+        for name, row in rows.items()
+    } == expected
+    for name, row in rows.items():
+        assert float(row["score"]) == pytest.approx(sum(expected[name].values()))
+        assert row["status"] == "graded" or float(row["score"]) < float(row["max_score"])
