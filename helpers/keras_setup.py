@@ -31,6 +31,8 @@ def use_keras() -> None:
     import keras
 
     jax.config.update("jax_platforms", "cpu")
+    # The lessons' networks are so small that optimising their code costs more than it saves.
+    jax.config.update("jax_disable_most_optimizations", True)
     # Recent versions of Keras round results to 32 bits unless they are told not to.
     if hasattr(keras.config, "x64_mode") and keras.config.x64_mode() == "off":
         keras.config.set_x64_mode("explicit_x64")

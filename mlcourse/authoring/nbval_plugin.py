@@ -3,9 +3,13 @@
 from collections.abc import Generator, Iterator
 from itertools import zip_longest
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import pytest
+import zmq
+from jupyter_client.manager import KernelManager
+from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager, RunningKernel
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 from mlcourse.authoring import hygiene
@@ -14,6 +18,25 @@ from mlcourse.authoring.refresh import SANITISERS, START_RECORDING
 from mlcourse.kernels.provisioner import use_warm_kernels
 
 _MOST_SHOWN = 12
+_STARTUP_SECONDS = 120
+
+
+class PromptKernel(RunningKernel):
+    """This Python's kernel, started without jupyter_client's fixed waits and heartbeat."""
+
+    def __init__(self, folder: Path) -> None:
+        specs = NbvalKernelspecManager()
+        self.km = KernelManager(kernel_name=CURRENT_ENV_KERNEL_NAME, kernel_spec_manager=specs)
+        self.km.start_kernel(cwd=str(folder), stderr=DEVNULL)
+        self.km.context.setsockopt(zmq.RECONNECT_IVL, 10)
+        self.kc = self.km.client(context=self.km.context)
+        self.kc.start_channels(stdin=False, hb=False, control=False)
+        self.await_reply(self.kc.kernel_info(), timeout=_STARTUP_SECONDS)
+        self._ensure_iopub_up()
+
+    def get_message(self, stream: str, timeout: float | None = None) -> dict[str, Any]:
+        """nbval's own pretty-prints every message for a log that is switched off."""
+        return getattr(self.kc, f"get_{stream}_msg")(timeout=timeout)
 
 
 class CourseCell(IPyNbCell):
@@ -61,7 +84,8 @@ class CourseNotebook(IPyNbFile):
         return [SANITISERS]
 
     def setup(self) -> None:
-        super().setup()
+        self.kernel = PromptKernel(self.path.parent)
+        self.setup_sanitize_files()
         self.kernel.kc.execute(START_RECORDING.format(False), silent=True)
 
 
@@ -75,8 +99,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.option.nbval or config.option.nbval_lax:
-        config.option.nbval_current_env = not config.option.nbval_kernel_name
-        # With xdist, only the workers run notebooks.
-        if hasattr(config, "workerinput") or not getattr(config.option, "numprocesses", None):
-            use_warm_kernels()
+    # With xdist, only the workers run notebooks.
+    works = hasattr(config, "workerinput") or not getattr(config.option, "numprocesses", None)
+    if works and (config.option.nbval or config.option.nbval_lax):
+        use_warm_kernels()
