@@ -16,6 +16,7 @@ import nbformat
 ROOT = Path(__file__).parent.parent
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 SOLUTIONS = sorted((ROOT / "solutions").glob("*.ipynb"))
+HANDED_OUT = len(LESSONS) + len(SOLUTIONS)
 
 
 def read(path):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from examples.students import answered
-from tests.support import ROOT, SOLUTIONS, mlcourse, read, save
+from tests.support import HANDED_OUT, ROOT, SOLUTIONS, mlcourse, read, save
 
 UV = Path(sys.executable).with_name("uv")
 
@@ -63,7 +63,7 @@ def test_an_installed_package_gives_a_working_course(route, tmp_path):
 
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     mlcourse("start", "mein Kurs ü", "--no-lab", **outside)
-    assert len(list((tmp_path / "mein Kurs ü").rglob("*.ipynb"))) == 22
+    assert len(list((tmp_path / "mein Kurs ü").rglob("*.ipynb"))) == HANDED_OUT
     code = "import helpers; print(helpers.data_path('iris.csv'), len(helpers.load_banknotes()))"
     assert sh(sys.executable, "-c", code, **outside) == f"{site}/helpers/data/iris.csv 200\n"
     mlcourse("export", "handout", "--out", "installed.zip", **outside)

@@ -12,7 +12,7 @@ from examples.students import answered, code_cell
 from mlcourse.exercises import catalogue
 from mlcourse.paths import NOTEBOOKS
 from mlcourse.workspace import copies
-from tests.support import LESSONS, ROOT, mlcourse, read, save
+from tests.support import HANDED_OUT, LESSONS, ROOT, mlcourse, read, save
 
 FIRST, SECOND, THIRD = (path.name for path in LESSONS[:3])
 
@@ -20,7 +20,7 @@ FIRST, SECOND, THIRD = (path.name for path in LESSONS[:3])
 @pytest.fixture
 def work(tmp_path):
     folder = tmp_path / "mój kurs [red]"
-    assert "22 added" in mlcourse("start", folder, "--no-lab").stdout
+    assert f"{HANDED_OUT} added" in mlcourse("start", folder, "--no-lab").stdout
     return folder
 
 
@@ -35,9 +35,8 @@ def test_starting_again_keeps_changes_and_damaged_files(work):
     save(work / SECOND, '{"cut off')
     (work / THIRD).unlink()
     said = mlcourse("start", work, "--no-lab").stdout
-    assert (
-        f"2 kept with your changes:\n  {FIRST}\n  {SECOND}\n1 added:\n  {THIRD}\n19 already" in said
-    )
+    assert f"2 kept with your changes:\n  {FIRST}\n  {SECOND}\n1 added:\n  {THIRD}\n" in said
+    assert f"{HANDED_OUT - 3} already up to date" in said
     assert (work / FIRST).read_bytes() == mine and (work / SECOND).read_text() == '{"cut off'
 
 

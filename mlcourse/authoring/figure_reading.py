@@ -33,7 +33,9 @@ _Raw = dict[str, Any]  # Text, or arrays; those under "x", "y" and "z" are coord
 
 
 def read_figure(figure: Figure) -> Facts:
-    facts: Facts = {"size in inches": "{:.2f} x {:.2f}".format(*figure.get_size_inches())}
+    size = figure.get_size_inches()
+    # seaborn widens a figure to fit its legend's text, so the size may differ by about a tenth.
+    facts: Facts = {"size in inches": Numbers(size, 200 * size.max())}
     for number, part in enumerate(_parts(figure)):
         texts = " | ".join(text.get_text() for text in part.texts)
         legends = " | ".join(map(_legend, part.legends))

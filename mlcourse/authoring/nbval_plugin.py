@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 import zmq
 from jupyter_client.manager import KernelManager
+from nbformat import from_dict
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, NbvalKernelspecManager, RunningKernel
 from nbval.plugin import IPyNbCell, IPyNbFile
 
@@ -39,9 +40,19 @@ class PromptKernel(RunningKernel):
         return getattr(self.kc, f"get_{stream}_msg")(timeout=timeout)
 
 
+def _without_sizes(outputs: list[Any]) -> list[Any]:
+    """A figure's text gives its size in pixels, which may follow the font. Its record says more."""
+    return [
+        from_dict({**output, "data": {"text/plain": "<Figure>"}})
+        if RECORD in output.get("metadata", {})
+        else output
+        for output in outputs
+    ]
+
+
 class CourseCell(IPyNbCell):
     def compare_outputs(self, test: list[Any], ref: list[Any], skip_compare: Any = None) -> bool:
-        if not super().compare_outputs(test, ref, skip_compare):
+        if not super().compare_outputs(_without_sizes(test), _without_sizes(ref), skip_compare):
             return False
         stored, fresh = (
             [

@@ -28,3 +28,5 @@ def start(*, pictures: bool) -> None:
     if os.environ.get("MLCOURSE_DEPRECATIONS") == "error":
         for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
             warnings.simplefilter("error", category)
+        # Jupyter's plotting backend uses a deprecated form of traitlets, whatever a lesson does.
+        warnings.filterwarnings("ignore", "InlineBackend._figure_formats_changed")

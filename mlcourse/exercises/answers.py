@@ -65,6 +65,11 @@ def as_array(value: Any, name: str, shape: tuple[int | None, ...] | None = None)
     return array
 
 
+def as_flat(value: Any, name: str, length: int | None = None) -> NDArray:
+    """A flat array of numbers. A single row or column is as good."""
+    return as_array(np.atleast_1d(np.squeeze(as_array(value, name))), name, (length,))
+
+
 def as_labels(value: Any, name: str, length: int | None = None) -> NDArray:
     """A flat array of class labels or names, which may be numbers or text."""
     if isinstance(value, str | dict) or not isinstance(value, Collection):

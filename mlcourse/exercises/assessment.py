@@ -23,6 +23,7 @@ Observation = dict[str, Any]
 Probe = Callable[[int | None], Observation]
 TYPED_IN = "typed-in result"
 _MOST_DRAWS = 8
+_IPYTHONS_OWN = ("In", "Out", "exit", "quit", "get_ipython")
 
 
 class Passed(NamedTuple):
@@ -66,7 +67,7 @@ class _Copies(Mapping[str, Any]):
         return self._copies[name]
 
     def __iter__(self) -> Any:
-        return (name for name in self._originals if name not in ("In", "Out", "exit", "quit"))
+        return (name for name in self._originals if name not in _IPYTHONS_OWN)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -36,10 +36,6 @@ def checks_module(name: str) -> ModuleType:
     return importlib.import_module(".".join([__package__ or "", *_location(name)]))
 
 
-def assignment_names() -> list[str]:
-    return sorted(path.stem for path in (_HERE / "assignments").glob("a[0-9]*.toml"))
-
-
 def options(question: dict[str, Any]) -> dict[str, dict[str, str]]:
     """A concept question's options by letter, each with its `text` and `why`."""
     return {letter: option for letter, option in question.items() if len(letter) == 1}

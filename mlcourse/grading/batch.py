@@ -98,9 +98,10 @@ def _score_all(
         questions(assignment.name)
 
         def work(job: tuple[Submission, str], budget: Budget) -> tuple[Record, str]:
-            record, html = score_submission(job[0], Runner(assignment, server, budget, seed))
-            record.fingerprint = job[1]
-            return record, html
+            submission, fingerprint = job
+            return score_submission(
+                submission, Runner(assignment, server, budget, seed), fingerprint
+            )
 
         yield from run_all(jobs, work, options.cell_seconds)
 

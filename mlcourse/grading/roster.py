@@ -78,32 +78,45 @@ def _canvas_claims(uploads: list[Upload]) -> dict[Upload, Claim]:
     return {}
 
 
+def _below_submitted(
+    uploads: list[Upload], assignment: Assignment
+) -> dict[Upload, tuple[str, ...]]:
+    """Paths within nbgrader's `submitted/`, whether or not the path given includes that folder."""
+    paths = {upload: upload.path.parts for upload in uploads}
+    if any("submitted" in parts[:-3] for parts in paths.values()):
+        # Beside it, a course folder holds sources and releases, which are nobody's work.
+        inside = {upload: parts for upload, parts in paths.items() if "submitted" in parts[:-1]}
+        return {upload: parts[parts.index("submitted") + 1 :] for upload, parts in inside.items()}
+    # Without its top, a tree shows by a second level that is named for the assignment, or recurs.
+    levels = {parts[:2] for parts in paths.values() if _is_ours(parts, assignment)}
+    notebooks = Counter(parts[:2] for parts in paths.values() if parts[-1].endswith(".ipynb"))
+    named = any(_names(level[1], assignment) and notebooks[level] == 1 for level in levels)
+    recurs = len(levels) > len({folder for _, folder in levels})
+    # One that holds many notebooks is a class, such as `autumn/a2/`, not a student.
+    alone = 2 * sum(notebooks[level] > 2 for level in levels) < len(levels)
+    return paths if (named or recurs) and alone else {}
+
+
+def _names(folder: str, assignment: Assignment) -> bool:
+    return folder.lower().partition("_")[0] == assignment.name
+
+
+def _is_ours(parts: tuple[str, ...], assignment: Assignment) -> bool:
+    return len(parts) > 2 and (_names(parts[1], assignment) or parts[-1] == assignment.path.name)
+
+
 def _nbgrader_claims(uploads: list[Upload], assignment: Assignment) -> list[Claim]:
-    """From `submitted/<student>/<assignment>/`, whether or not the path given includes its top."""
-    inside = [upload for upload in uploads if "submitted" in upload.path.parts[:-3]] or uploads
-    places = {}
-    for upload in inside:
-        parts = upload.path.parts
-        start = parts.index("submitted") + 1 if "submitted" in parts[:-3] else 0
-        if len(parts) - start >= 3:
-            places[upload] = parts[start : start + 2]
-    ours = {
-        folder
-        for upload, (_, folder) in places.items()
-        if folder.lower().partition("_")[0] == assignment.name
-        or upload.path.name == assignment.path.name
+    """From `<student>/<assignment>/`. Whoever lacks that folder is listed with what they have."""
+    paths = _below_submitted(uploads, assignment)
+    folders = {parts[1] for parts in paths.values() if _is_ours(parts, assignment)}
+    ours = {upload for upload, parts in paths.items() if len(parts) > 2 and parts[1] in folders}
+    handed_in = {paths[upload][0] for upload in ours}
+    keys = {
+        upload: parts[0] if len(parts) > 1 else _stem(upload.path)
+        for upload, parts in paths.items()
+        if upload in ours or parts[0] not in handed_in
     }
-    folders = Counter(folder for _, folder in set(places.values()))
-    if inside is uploads:
-        # Without its top, a tree shows by one folder name that recurs, or is the assignment's.
-        ours = {f for f in ours if folders[f] > 1 or f.lower().partition("_")[0] == assignment.name}
-        if not ours or any(u.path.suffix == ".ipynb" for u in uploads if u not in places):
-            return []
-    return [
-        (Student(student, student), Entry(upload))
-        for upload, (student, folder) in places.items()
-        if folder in ours or not ours
-    ]
+    return [(Student(key, key), Entry(upload)) for upload, key in keys.items()]
 
 
 def _stem(path: PurePosixPath) -> str:

@@ -16,17 +16,20 @@ _NOT_REACHED = Verdict("not yet", "The notebook was stopped before this question
 _MOST_CELLS_NAMED = 3
 
 
-def score_submission(submission: Submission, runner: Runner) -> tuple[Record, str]:
+def score_submission(
+    submission: Submission, runner: Runner, fingerprint: str = ""
+) -> tuple[Record, str]:
     """The record, and the student's work as HTML."""
     choice = Choice(submission.entries[0])
     try:
         choice = choose(submission, runner.assignment)
-        return _score(submission, choice, runner)
+        record, work = _score(submission, choice, runner)
+        return replace(record, fingerprint=fingerprint), work
     except CourseError:
         raise  # The machine is at fault, not the submission.
     except Exception as error:
         choice.flags.append(f"could not be graded: {type(error).__name__}: {error}"[:200])
-        return _record(submission, choice), ""
+        return _record(submission, choice), ""  # No fingerprint, so the next run tries again.
 
 
 def _record(submission: Submission, choice: Choice) -> Record:

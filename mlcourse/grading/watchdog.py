@@ -22,7 +22,7 @@ _SLOW_AFTER_SECONDS = 2
 class Budget:
     """A submission's time, counted while it computes or sleeps but not while it waits for a core.
 
-    So a busy machine changes no grade.
+    So a busy machine changes no grade. Only Linux tells the two apart; elsewhere all time counts.
     """
 
     cell_seconds: float = limits.CELL_SECONDS
@@ -82,10 +82,8 @@ class Watchdog(threading.Thread):
             while not self._finished.wait(_TICK_SECONDS):
                 computed, elapsed = self._processor_seconds() - used, time.monotonic() - then
                 used, then = used + computed, then + elapsed
-                wants_a_core = self._process.status() == psutil.STATUS_RUNNING
-                slept = (
-                    0 if wants_a_core and os.name == "posix" else min(elapsed, 2 * _TICK_SECONDS)
-                )
+                wants_a_core = psutil.LINUX and self._process.status() == psutil.STATUS_RUNNING
+                slept = 0 if wants_a_core else min(elapsed, 2 * _TICK_SECONDS)
                 self._count(max(computed, slept))
                 if reason := self.past_a_limit():
                     self.kill(reason)
@@ -101,7 +99,7 @@ class Watchdog(threading.Thread):
         self._budget.spent += seconds
         if running - seconds <= _SLOW_AFTER_SECONDS < running:
             self._budget.give_way()
-            if os.name == "posix":
+            if psutil.LINUX:
                 self._process.nice(19)
         if interrupted_at is not None and running > interrupted_at + _SECONDS_TO_OBEY_AN_INTERRUPT:
             self.kill(self.reason)

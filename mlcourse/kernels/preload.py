@@ -23,6 +23,8 @@ def preload(modules: Iterable[str]) -> None:
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
+    # Imported outside a kernel, pandas has set itself up for a terminal.
+    sys.modules["pandas"].set_option("display.max_columns", 20)
     _draw_once()
     _fit_once()
 

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mlcourse.exercises import catalogue
-from tests.support import LESSONS, ROOT
+from tests.support import LESSONS, ROOT, SOLUTIONS
 
 pytestmark = pytest.mark.browser
 LESSON_03 = f"notebooks/{LESSONS[2].stem}.html"
@@ -95,7 +95,7 @@ def test_a_lesson_can_be_worked_on_the_page(page, site):
 
 def test_no_assignment_solution_is_published(folder):
     pages = list((folder / "notebooks" / "assignments").iterdir())
-    assert len(pages) == 10 and not list(folder.rglob("solutions"))
+    assert len(pages) == 2 * len(SOLUTIONS) and not list(folder.rglob("solutions"))
     for path in pages:
         text = path.read_text(encoding="utf-8")
         assert not any(sign in text for sign in ("SOLUTION", "Marking guide", "<summary>Solution"))

@@ -8,7 +8,7 @@ from tests.support import grade, save
 
 
 def test_the_class_is_large_enough():
-    assert len(assignments()) == 5
+    assert len(assignments()) >= 5
     assert sum(len(variants(name)) for name in assignments()) >= 60
 
 

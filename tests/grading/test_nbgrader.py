@@ -20,7 +20,7 @@ def test_releases_and_autogrades(tmp_path):
         shutil.copy(path, tmp_path / "source" / path.name[:2])
     nbgrader("generate_assignment", "*")
     released = list((tmp_path / "release").glob("*/*.ipynb"))
-    assert len(released) == 5
+    assert len(released) == len(SOLUTIONS)
     assert not any("SOLUTION" in path.read_text(encoding="utf-8") for path in released)
 
     work = {("right", name): answered(name) for name in assignments()}
@@ -34,7 +34,9 @@ def test_releases_and_autogrades(tmp_path):
         (r["student_id"], r["assignment"]): float(r["score"])
         for r in read_rows(tmp_path / "grades.csv")
     }
-    assert [scores[key] for key in work] == [10] * 5 + [
+    assert [scores[key] for key in work] == [
+        sum(each.points.values()) for each in assignments().values()
+    ] + [
         0,
         10 - assignments()["a2"].points["accuracy"],
     ]

@@ -133,10 +133,9 @@ class Work:
         """Every table, array and estimator that the student has."""
         found, kinds = {}, (np.ndarray, pd.DataFrame, pd.Series, BaseEstimator)
         for name in self.variables:
-            if name != "get_ipython":  # Reading a variable copies it, and this one holds the shell.
-                with contextlib.suppress(Exception):
-                    if isinstance(value := self.variables[name], kinds):
-                        found[name] = value
+            with contextlib.suppress(Exception):
+                if isinstance(value := self.variables[name], kinds):
+                    found[name] = value
         return found
 
     @cached_property

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from sklearn.model_selection import train_test_split
 
-from mlcourse.exercises.answers import Lookalike, as_array, as_number, close, expect
+from mlcourse.exercises.answers import Lookalike, as_flat, as_number, close, expect
 from mlcourse.exercises.assessment import Observation, Passed, Question
 from mlcourse.exercises.assignments.a4_fits import (
     ALREADY_CHARGED,
@@ -46,10 +46,6 @@ def _expect_any(
     tolerance = _rounding(value)
     right = next((right for right in rights if close(value, right, tolerance)), rights[-1])
     return expect(name, value, right, *lookalikes, advice=advice, tolerance=tolerance)
-
-
-def _flat(value: Any, name: str, length: int | None = None) -> NDArray:
-    return as_array(np.squeeze(as_array(value, name)), name, (length,))
 
 
 def _own_line(variables: Variables, name: str = "line_fit") -> Observation | None:
@@ -94,7 +90,7 @@ def _judge_line(seen: Observation, notes: pd.DataFrame) -> Passed:
 
 
 def _observe_interval(variables: Variables) -> Observation:
-    ends = np.sort(_flat(variables["slope_interval"], "slope_interval", 2))
+    ends = np.sort(as_flat(variables["slope_interval"], "slope_interval", 2))
     return {"slope_interval": ends, "line": _own_line(variables)}
 
 
@@ -278,7 +274,7 @@ def _observe_split(variables: Variables) -> Observation:
 
 def _read_predictions(value: Any) -> Observation:
     return {
-        "predictions": _flat(value, "predictions"),
+        "predictions": as_flat(value, "predictions"),
         "rows": row_numbers(getattr(value, "index", None)),
     }
 

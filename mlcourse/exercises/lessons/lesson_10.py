@@ -13,6 +13,7 @@ from mlcourse.exercises.answers import (
     WRONG_VALUE,
     Lookalike,
     as_array,
+    as_flat,
     as_number,
     call,
     close,
@@ -27,7 +28,7 @@ def _flat(value: object, name: str, length: int) -> NDArray:
             "whole result for point",
             f"`{name}` is the search's whole report. The point that it found is in its `x`.",
         )
-    return as_array(np.atleast_1d(np.squeeze(as_array(value, name))), name, (length,))
+    return as_flat(value, name, length)
 
 
 def area_from_perimeter(area_at_150: object) -> str:
