@@ -24,15 +24,12 @@ def sh(*command, **options):
 
 
 def assert_no_solutions(folder):
-    answers = [
-        cell.source
-        for path in SOLUTIONS
-        for cell in read(path).cells
-        if cell.metadata.get("nbgrader", {}).get("solution")
-    ]
+    cells = [cell for path in SOLUTIONS for cell in read(path).cells]
+    answers = [c.source for c in cells if c.metadata.get("nbgrader", {}).get("solution")]
+    given = "\n".join(cell.source for cell in cells if cell.source not in answers)
     lines = [[line.strip() for line in answer.splitlines()] for answer in answers]
     own = [[line for line in each if not re.match("#|from |import ", line)] for each in lines]
-    longest_lines = [max(each, key=len) for each in own]
+    longest_lines = [max((line for line in each if line not in given), key=len) for each in own]
     for path in folder.rglob("*"):
         assert path.name not in ("solutions", "variants")
         if "assignments" in path.parts and path.suffix in (".ipynb", ".py", ".toml"):

@@ -76,14 +76,14 @@ def test_a_slice_leaves_out_other_attempts_but_not_a_fit_through_a_pipeline():
     assert list(map(ast.unparse, slice_for(["a"], cells)))[:-1] == cells[1:3]
 
 
-def test_a_replay_that_resumes_after_a_search_gives_the_same_result():
-    shared = """import numpy as np
-cross_val_stand_in = lambda: np.random.rand(2)
-found = cross_val_stand_in()
-found[0] += 1
-read = lambda: found.tolist() + [np.random.rand()]"""
-    first, second = (replay([name], [shared, f"{name} = read()"], seed=5)[name] for name in "ab")
-    assert first == second and 1 < first[0] < 2
+def test_a_replay_refits_the_winner_of_a_search_to_the_other_notes():
+    code = """from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+search = GridSearchCV(SVC(), {"gamma": [0.1, 100]}).fit(notes[["top"]], notes["counterfeit"])"""
+    real = replay(["search"], [code], None, {})
+    again = replay(["search"], [code], 1, real)["search"]
+    assert again.best_score_ == real["search"].best_score_
+    assert len(again.best_estimator_.support_) > len(real["search"].best_estimator_.support_)
 
 
 def test_a_replay_uses_other_notes_and_touches_no_file(tmp_path):
@@ -92,10 +92,10 @@ def test_a_replay_uses_other_notes_and_touches_no_file(tmp_path):
         "a = notes['top'].sum()",
     ]
     assert (
-        replay(["a"], cells, seed=1)["a"]
+        replay(["a"], cells, 1, {})["a"]
         == notes_for(1)["top"].sum()
         != notes_for(None)["top"].sum()
     )
     with pytest.raises(PermissionError):
-        replay(["a"], [f"a = notes.to_csv({str(tmp_path / 'mine.csv')!r})"], seed=1)
+        replay(["a"], [f"a = notes.to_csv({str(tmp_path / 'mine.csv')!r})"], 1, {})
     assert not list(tmp_path.iterdir())

@@ -90,10 +90,12 @@ def observe(
             return {"problem": [verdict.state, verdict.message, verdict.mistake]}
 
 
-def observe_replay(asked: Question, cells: Sequence[str], seed: int | None) -> Observation:
+def observe_replay(
+    asked: Question, namespace: Mapping[str, Any], cells: Sequence[str], seed: int | None
+) -> Observation:
     with undisturbed({}):
         try:
-            return observe(asked, replay(asked.names + asked.uses, cells, seed), cells)
+            return observe(asked, replay(asked.names + asked.uses, cells, seed, namespace), cells)
         except (Exception, SystemExit):
             return {"problem": ["not yet", "The replay did not finish.", ""]}
 
@@ -167,4 +169,6 @@ def _look_for_shortcut(asked: Question, real: Observation, probe: Probe, seed: i
 def self_check(asked: Question, namespace: Mapping[str, Any], cells: Sequence[str]) -> Verdict:
     seen = observe(asked, namespace, cells)
     with undisturbed(namespace):
-        return assess(asked, seen, cells, lambda seed: observe_replay(asked, cells, seed))
+        return assess(
+            asked, seen, cells, lambda seed: observe_replay(asked, namespace, cells, seed)
+        )

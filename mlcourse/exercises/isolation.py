@@ -21,12 +21,12 @@ def _is_drawing(value: Any) -> bool:
     return isinstance(value, Artist) or type(value).__module__.startswith("seaborn")
 
 
-def private_copy(value: Any, shared: dict[int, Any] | None = None) -> Any:
+def private_copy(value: Any) -> Any:
     """A deep copy. Figures and Keras models are costly to copy, so checks only read those."""
     if _is_drawing(value) or type(value).__module__.startswith("keras"):
         return value
     try:
-        return copy.deepcopy(value, shared)
+        return copy.deepcopy(value)
     except Exception:  # Modules, generators and some statsmodels fits cannot be copied.
         return value
 

@@ -3,27 +3,26 @@
 import ast
 import os
 import random
-import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from unittest import mock
 
 import numpy as np
 import pandas as pd
 import sklearn
+from sklearn.base import clone
+from sklearn.model_selection._search import BaseSearchCV
 
 from helpers.datasets import load_banknotes
-from mlcourse.exercises.isolation import private_copy
 from mlcourse.exercises.slicing import slice_for
 
 _replaying = ContextVar("replaying", default=False)
 # How much of the distance between the two classes is left. A good model then errs on about 1 in 7.
 _SEPARATION = 0.3
-_SEARCH = re.compile(r"SearchCV\(|cross_val\w*\(")
 
 
 def notes_for(seed: int | None) -> pd.DataFrame:
@@ -65,47 +64,33 @@ def _install_guard() -> None:
     sys.addaudithook(_refuse_files)
 
 
-class _Checkpoint(NamedTuple):
-    """The state after a search, from which the next question's replay can go on."""
+def _keeping_winners(variables: Mapping[str, Any]) -> Callable[..., Any]:
+    """A search's `fit` that refits the student's own winner: that was a choice, and is slow."""
+    search_afresh = BaseSearchCV.fit
+    finished = [
+        v
+        for v in variables.values()
+        if isinstance(v, BaseSearchCV) and hasattr(v, "best_estimator_")
+    ]
 
-    code: list[str]
-    namespace: dict[str, Any]  # Itself, since the student's functions have it as their globals.
-    variables: dict[str, Any]
-    random_states: tuple[Any, Any]
+    def fit(search: Any, X: Any, y: Any = None, **options: Any) -> Any:
+        for real in finished:
+            if search.refit and repr(real.estimator) == repr(search.estimator):
+                vars(search).update({k: v for k, v in vars(real).items() if k.endswith("_")})
+                search.best_estimator_ = clone(real.best_estimator_).fit(X, y)
+                return search
+        return search_afresh(search, X, y, **options)
 
-
-_checkpoints: dict[int | None, _Checkpoint] = {}
-
-
-def _copied(variables: dict[str, Any]) -> dict[str, Any]:
-    shared: dict[int, Any] = {}  # Two names for one object stay so.
-    return {k: v if k == "__builtins__" else private_copy(v, shared) for k, v in variables.items()}
-
-
-def _run(statements: list[ast.stmt], seed: int | None) -> dict[str, Any]:
-    code, kept = list(map(ast.unparse, statements)), _checkpoints.get(seed)
-    if kept and code[: len(kept.code)] == kept.code:
-        done, namespace = len(kept.code), kept.namespace
-        namespace.clear()
-        namespace |= _copied(kept.variables)
-        random.setstate(kept.random_states[0])
-        np.random.set_state(kept.random_states[1])
-    else:
-        done = 0
-        namespace = {"__name__": "__main__", "notes": notes_for(seed), "display": lambda *_: None}
-        random.seed(seed or 0)
-        np.random.seed((seed or 0) % 2**32)
-    last_search = max((n for n, line in enumerate(code, 1) if _SEARCH.search(line)), default=0)
-    for count, statement in enumerate(statements[done:], done + 1):
-        exec(compile(ast.Module([statement], []), "<replay>", "exec"), namespace)
-        if count == last_search:
-            states = random.getstate(), np.random.get_state()
-            _checkpoints[seed] = _Checkpoint(code[:count], namespace, _copied(namespace), states)
-    return namespace
+    return fit
 
 
-def replay(names: Iterable[str], cells: Iterable[str], seed: int | None) -> dict[str, Any]:
-    """The variables left by re-running what `names` depend on, with `notes_for(seed)` as data."""
+def replay(
+    names: Iterable[str], cells: Iterable[str], seed: int | None, searches: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The variables left by re-running what `names` depend on, with `notes_for(seed)` as data.
+
+    `searches` holds the student's variables, of which only finished searches are read.
+    """
     notes = notes_for(seed)
 
     def read_other_notes(path: Any, *args: Any, **keywords: Any) -> pd.DataFrame:
@@ -113,17 +98,22 @@ def replay(names: Iterable[str], cells: Iterable[str], seed: int | None) -> dict
             return notes.copy()
         raise PermissionError(f"A replay does not read {path}")
 
-    statements = slice_for(names, cells)
+    code = compile(ast.Module(slice_for(names, cells), []), "<replay>", "exec")
+    namespace = {"__name__": "__main__", "notes": notes.copy(), "display": lambda *_: None}
+    random.seed(seed or 0)
+    np.random.seed((seed or 0) % 2**32)
     _install_guard()
     with (
         mock.patch("pandas.read_csv", read_other_notes),
         mock.patch("helpers.datasets.data_path", Path),
         mock.patch("helpers.data_path", Path),
         mock.patch("matplotlib.pyplot.show"),
+        mock.patch.object(BaseSearchCV, "fit", _keeping_winners(searches)),
         sklearn.config_context(skip_parameter_validation=True),  # The real run has done that.
     ):
         token = _replaying.set(True)
         try:
-            return _run(statements, seed)
+            exec(code, namespace)
         finally:
             _replaying.reset(token)
+    return namespace

@@ -1,12 +1,14 @@
 """Runs inside a student's kernel. It observes, and decides nothing."""
 
 import builtins
+import contextlib
 import functools
 import io
 import os
 import random
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -43,7 +45,8 @@ def observe(name: str, cells: list[str]) -> None:
 
 
 def probe(name: str, cells: list[str], seed: int | None) -> None:
-    _report(seen=assessment.observe_replay(assessment.find_question(name), cells, seed))
+    asked = assessment.find_question(name)
+    _report(seen=assessment.observe_replay(asked, get_ipython().user_ns, cells, seed))
 
 
 def prepare(seed: int) -> None:
@@ -54,6 +57,8 @@ def prepare(seed: int) -> None:
     _redirect_course_files(shell)
     _show_only_what_pages_keep(shell)
     shell.InteractiveTB.set_mode("Minimal")
+    # The usual form names a scratch file, which means nothing to the student.
+    warnings.formatwarning = lambda message, category, *_: f"{category.__name__}: {message}\n"
     shell.system = lambda command: print("(Shell commands and installs are skipped in grading.)")
     shell.ask_exit = lambda: None
     for name in mlcourse.exercises.__all__:
@@ -94,26 +99,25 @@ def _carry_on_after_errors(shell: Any) -> None:
 def _limit_printing(shell: Any) -> None:
     printed = 0
 
-    def reset(_: object = None) -> None:
+    def write_within_limit(stream: Any, text: str) -> int:
+        nonlocal printed
+        room, printed = SHOWN_CHARACTERS + 1 - printed, printed + len(text)
+        if printed > MOST_PRINTED_CHARACTERS:
+            printed = 0
+            raise TooMuchOutput("this statement printed too much, and was stopped")
+        if room > 0:  # The rest would not be shown, and sending it is slow.
+            type(stream).write(stream, text[:room])
+        return len(text)
+
+    def start_counting(_: object) -> None:
         nonlocal printed
         printed = 0
+        for stream in streams:
+            stream.write = functools.partial(write_within_limit, stream)
 
-    def limited(write: Callable[[str], int]) -> Callable[[str], int]:
-        def write_within_limit(text: str) -> int:
-            nonlocal printed
-            room, printed = SHOWN_CHARACTERS + 1 - printed, printed + len(text)
-            if printed > MOST_PRINTED_CHARACTERS:
-                reset()
-                raise TooMuchOutput("this statement printed too much, and was stopped")
-            if room > 0:  # The rest would not be shown, and sending it is slow.
-                write(text[:room])
-            return len(text)
-
-        return write_within_limit
-
-    for stream in (sys.stdout, sys.stderr):
-        stream.write = limited(stream.write)  # type: ignore[method-assign]
-    shell.events.register("pre_run_cell", reset)
+    streams: list[Any] = [sys.stdout, sys.stderr]
+    shell._tee = lambda channel: contextlib.nullcontext()  # IPython's own slow copy of the output.
+    shell.events.register("pre_run_cell", start_counting)
 
 
 def _redirect_course_files(shell: Any) -> None:

@@ -11,6 +11,7 @@ from mlcourse.exercises.slicing import statements
 from mlcourse.notebook_file import Cell
 
 _FENCED = re.compile(r"\s*```\w*\n(.*?)\n?```\s*", re.DOTALL)
+_QUESTION = re.compile(r"^[^#\n]*\?[ \t]*$", re.MULTILINE)
 _SELF_CHECK = re.compile(r"""^[ \t]*(?:check|hint)\(["'](\w+)\.([\w-]+)["']\)""", re.MULTILINE)
 
 
@@ -25,6 +26,8 @@ def _as_code(cell: Cell) -> Cell | None:
     """A Markdown or raw cell that holds nothing but code."""
     fenced = _FENCED.fullmatch(cell.source)
     source = fenced[1] if fenced else cell.source
+    if _QUESTION.search(source):  # IPython would read it as a request for help.
+        return None
     doing = (statement.node for statement in statements(source) if statement.changes)
     if any(not isinstance(node, ast.AnnAssign) for node in doing) or any(
         isinstance(statement.node, ast.Expr) and isinstance(statement.node.value, ast.Call)
@@ -74,6 +77,11 @@ def _needs_and_makes(cell: Cell) -> tuple[set[str], set[str]]:
     makes: set[str] = set()
     for statement in statements(cell.source):
         inner = statement.binds - statement.replaces  # A loop reads the names that it binds.
+        for node in ast.walk(statement.node):
+            if isinstance(node, ast.comprehension):
+                inner |= {part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)}
+            elif isinstance(node, ast.arg):
+                inner |= {node.arg}
         needs |= statement.reads - makes - inner - vars(builtins).keys()
         makes |= statement.binds
     return needs, makes

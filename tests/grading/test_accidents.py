@@ -109,7 +109,7 @@ def test_the_student_is_told_why(results):
 
 
 def test_unseeded_code_and_ordinary_kernels_give_the_same_result(tmp_path):
-    draws = "import random, numpy as np\nprint(np.random.default_rng().random(), random.Random().random(), X_test[0], hash('a'))\nnotes.join(notes, rsuffix='_again')"  # fmt: skip
+    draws = "import random, numpy as np\nprint(np.random.default_rng().random(), random.Random().random(), X_test[0], hash('a'))\nnotes.T"  # fmt: skip
     path = save(tmp_path / "ann.ipynb", at_end(draws))
     pages = []
     for options in ([], ["--cell-seconds", "31"], ["--no-sandbox"]):  # Each change regrades.

@@ -1,15 +1,25 @@
 """A whole generated class for each assignment, against scores worked out beforehand."""
 
+import json
+
 import pytest
 
-from examples.students import variants
+from examples.students import answered, variants
 from mlcourse.assignment_notebook import assignments
+from mlcourse.grading.plans import plans
+from mlcourse.notebook_file import parse_notebook
 from tests.support import grade, save
 
 
 def test_the_class_is_large_enough():
     assert len(assignments()) >= 5
     assert sum(len(variants(name)) for name in assignments()) >= 60
+
+
+@pytest.mark.parametrize("name", assignments())
+def test_a_notebook_without_accidents_is_run_only_once(name):
+    cells = parse_notebook(json.dumps(answered(name)).encode())
+    assert len(list(plans(cells, assignments()[name]))) == 1
 
 
 @pytest.mark.parametrize("assignment", assignments())

@@ -10,8 +10,6 @@ from typing import Any
 from unittest import mock
 
 from joblib import parallel_config
-from sklearn.base import clone
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.svm import SVC
 
 from mlcourse.exercises.replay import replay
@@ -19,10 +17,7 @@ from mlcourse.exercises.slicing import slice_for
 
 
 def fault_behind_scores(cells: Sequence[str], search: Any, fault_of: Callable[[Any], str]) -> str:
-    """Replay `cv_scores`, and name a fault if every SVM that scored a note had one.
-
-    Searches keep the real winner, which is quick, and fair to one that set no seed.
-    """
+    """Replay `cv_scores`, and name a fault if every SVM that scored a note had one."""
     faults, decision_function = [], SVC.decision_function
 
     def watch(svm: Any, X: Any) -> Any:
@@ -31,19 +26,12 @@ def fault_behind_scores(cells: Sequence[str], search: Any, fault_of: Callable[[A
             raise RuntimeError("One sound model settles it.")
         return decision_function(svm, X)
 
-    def refit_winner(self: Any, X: Any, y: Any, **_: Any) -> Any:
-        vars(self).update({k: v for k, v in vars(search).items() if k.endswith("_")})
-        self.best_estimator_ = clone(self.estimator).set_params(**search.best_params_).fit(X, y)
-        return self
-
     with (
         contextlib.suppress(Exception, SystemExit),  # A replay that stops early proves no fault.
         parallel_config(backend="sequential"),
         mock.patch.object(SVC, "decision_function", watch),
-        mock.patch.object(GridSearchCV, "fit", refit_winner),
-        mock.patch.object(RandomizedSearchCV, "fit", refit_winner),
     ):
-        replay(["cv_scores"], cells, None)
+        replay(["cv_scores"], cells, None, {"search": search})
         return faults[-1] if faults and all(faults) else ""
     return ""
 

@@ -17,13 +17,15 @@ def simulate_forgers(notes: pd.DataFrame) -> pd.DataFrame:
     >>> simulate_forgers(load_banknotes()).shape
     (400, 8)
     """
-    genuine = notes.loc[notes["counterfeit"] == 0, FEATURES]
-    error = notes.loc[notes["counterfeit"] == 1, FEATURES].mean() - genuine.mean()
+    values, labels = notes[FEATURES].to_numpy(), notes["counterfeit"].to_numpy()
+    genuine = values[labels == 0]
+    middle, spread = genuine.mean(axis=0), np.cov(genuine.T)
+    error = values[labels == 1].mean(axis=0) - middle
     rng = np.random.default_rng(0)
-    batches = []
-    for forger, count, share in _MAKERS:
-        centre = genuine.mean() + share * error
-        drawn = rng.multivariate_normal(centre, genuine.cov(), count, method="cholesky")
-        batch = pd.DataFrame(drawn.round(1), columns=FEATURES)
-        batches.append(batch.assign(counterfeit=int(forger != "none"), forger=forger))
-    return pd.concat(batches, ignore_index=True)
+    drawn = [
+        rng.multivariate_normal(middle + share * error, spread, count, method="cholesky")
+        for _, count, share in _MAKERS
+    ]
+    makers = np.array([forger for forger, count, _ in _MAKERS for _ in range(count)])
+    columns = dict(zip(FEATURES, np.vstack(drawn).round(1).T, strict=True))
+    return pd.DataFrame(columns | {"counterfeit": (makers != "none").astype(int), "forger": makers})

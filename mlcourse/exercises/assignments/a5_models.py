@@ -13,10 +13,10 @@ from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from helpers.datasets import load_banknotes
 from mlcourse.exercises.answers import close
 from mlcourse.exercises.assignments.a5_forgers import FEATURES, simulate_forgers
 from mlcourse.exercises.models import SCALERS, as_model, steps
+from mlcourse.exercises.replay import notes_for
 from mlcourse.exercises.verdict import Mistake, summarise
 
 # Lengths in millimetres are far above this, and the means of scaled columns far below it.
@@ -32,7 +32,7 @@ def table_for(part: str, notes: pd.DataFrame) -> pd.DataFrame:
 
 def _current_notes(variables: Mapping[str, Any]) -> pd.DataFrame:
     """The notebook's notes, which a probe replaces; the course's if the student altered them."""
-    real = load_banknotes()
+    real = notes_for(None)
     try:
         notes = variables["notes"][real.columns].sort_index()
         intact = notes["counterfeit"].equals(real["counterfeit"])
