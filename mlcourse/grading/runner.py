@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from mlcourse.assignment_notebook import Assignment
@@ -16,6 +17,7 @@ from mlcourse.kernels.server import WarmServer
 from mlcourse.notebook_file import Cell
 
 _MOST_RETRY_ROUNDS = 6
+_source_of = lru_cache(maxsize=2048)(ast.unparse)
 
 
 @dataclass
@@ -116,7 +118,7 @@ class _Run:
         return not outcome.errors or bool(outcome.stopped)
 
     def _run_cell(self, cell: Cell) -> Outcome:
-        parts = [ast.unparse(statement.node) for statement in statements(cell.source)]
+        parts = [_source_of(statement.node) for statement in statements(cell.source)]
         # Sent as parsed here, so that the kernel counts the statements as we do.
         whole = "\n".join(parts) or cell.source
         if whole not in self._banned and not self._banned.keys() & parts:
@@ -184,7 +186,7 @@ class _Run:
                 )
 
     def _code_behind(self, question: Question) -> list[str]:
-        return list(map(ast.unparse, slice_for(question.names + question.uses, self._ran)))
+        return list(map(_source_of, slice_for(question.names + question.uses, self._ran)))
 
     def _assess(self, question: Question) -> Verdict | None:
         """`None` if the answer has not changed since the last look."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import logging
 import os
 import shutil
@@ -200,7 +201,10 @@ class Session:
 
     def _call(self, function: str, *arguments: Any) -> Outcome:
         module = "__import__('mlcourse.grading.in_kernel').grading.in_kernel"
-        return self.run(f"{module}.{function}(*{arguments!r})")
+        # As one string, because IPython is slow to read many.
+        return self.run(
+            f"{module}.{function}(*__import__('json').loads({json.dumps(arguments)!r}))"
+        )
 
     def ask(self, function: str, *arguments: Any) -> dict[str, Any]:
         """An observation from `in_kernel.observe` or `in_kernel.probe`."""

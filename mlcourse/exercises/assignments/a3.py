@@ -548,7 +548,7 @@ QUESTIONS = [
         _AREAS,
         observing.areas,
         judge_areas,
-        uses=(*_MODEL, "threshold"),
+        uses=_MODEL,
         computed=_AREAS,
     ),
     Question("curves", "Draw both curves", 1, ("fig",), observing.curves, judge_curves, _MODEL),

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -65,10 +66,12 @@ def _model(variables: Variables) -> Any:
 
 
 def _through_pipeline(model: Any) -> Prepare:
+    done: list[tuple[Any, Any]] = []  # Transforming a table takes longer than scoring it.
+
     def prepare(X: Any) -> Any:
-        for step in steps(model)[:-1]:
-            X = step.transform(X)
-        return X
+        if all(given is not X for given, _ in done):
+            done.append((X, reduce(lambda rows, step: step.transform(rows), steps(model)[:-1], X)))
+        return next(prepared for given, prepared in done if given is X)
 
     return prepare
 
@@ -123,7 +126,7 @@ def _scores(model: Any, variables: Variables) -> Observation:
 def _other_test_scores(variables: Variables) -> list[NDArray]:
     """Scores for the test notes that the student has kept, or that their other models give."""
     found, count = [], len(_labels(variables, "y_test"))
-    for name in variables:
+    for name in (name for name in variables if name != "search"):
         with contextlib.suppress(Exception):  # Most variables are neither.
             value = variables[name]
             if isinstance(value, BaseEstimator):
