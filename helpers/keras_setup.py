@@ -4,6 +4,8 @@ import importlib.util
 import os
 import sys
 
+_QUICK_COMPILER = "--xla_cpu_use_fusion_emitters=false"
+
 
 def use_keras() -> None:
     """Make Keras compute with JAX, on the CPU, in 64-bit numbers. Call it before `import keras`.
@@ -33,6 +35,10 @@ def use_keras() -> None:
     jax.config.update("jax_platforms", "cpu")
     # The lessons' networks are so small that optimising their code costs more than it saves.
     jax.config.update("jax_disable_most_optimizations", True)
+    # JAX aborts on a flag that it does not know, so this one is only for the tested series.
+    flags = os.environ.get("XLA_FLAGS", "")
+    if jax.__version__.startswith("0.10.") and _QUICK_COMPILER not in flags:
+        os.environ["XLA_FLAGS"] = f"{_QUICK_COMPILER} {flags}".strip()
     # Recent versions of Keras round results to 32 bits unless they are told not to.
     if hasattr(keras.config, "x64_mode") and keras.config.x64_mode() == "off":
         keras.config.set_x64_mode("explicit_x64")
