@@ -37,6 +37,12 @@ def outputs(network: Any, name: str, X: NDArray) -> NDArray:
     return as_array(result, f"{name}.predict(...)", (len(X), None))
 
 
+def never_fitted(network: Any) -> bool:
+    """Biases start at zero, and any training moves them."""
+    biases = [weights for weights in network.trainable_weights if weights.name == "bias"]
+    return bool(biases) and not any(np.asarray(bias).any() for bias in biases)
+
+
 def validated_on(network: Any, losses: list[float]) -> bool:
     """Whether the last `fit` recorded one of `losses` as its last or its lowest validation loss.
 

@@ -19,7 +19,7 @@ from mlcourse.exercises.answers import (
     expect,
     wrong_type,
 )
-from mlcourse.exercises.networks import activations, as_network, validated_on
+from mlcourse.exercises.networks import activations, as_network, never_fitted, validated_on
 from mlcourse.exercises.verdict import Mistake
 
 
@@ -242,6 +242,12 @@ def diabetes_network(
             "not the network's predictions",
             "`progress_predictions` are exactly those of linear regression. That is the rival: "
             "leave the predictions of `progress_network`, so that we can compare the two.",
+        )
+    if never_fitted(network):
+        raise Mistake(
+            "not the network's predictions",
+            "`progress_network` still has its starting weights, so these predictions cannot be "
+            "its own. Leave the network that you fitted, and predict with that.",
         )
     linear = np.abs(y_test - line).mean()
     return (
