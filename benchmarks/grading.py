@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -16,11 +15,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.timing import own_code_seconds, run, seconds
+from benchmarks.timing import CORES, floor_seconds, own_code_seconds, run, seconds
 from examples.students import SOLUTIONS, Notebook, answered, code_cell, variants, with_cell
 from mlcourse.assignment_notebook import find_assignment
-
-CORES = os.cpu_count() or 1
 
 
 @contextlib.contextmanager
@@ -119,7 +116,7 @@ def _floor(assignment: str, size: int) -> float:
         for _, notebook, _ in _class(assignment, size)
     ]
     own_code_seconds(codes[0])
-    return sum(map(own_code_seconds, codes)) / CORES
+    return floor_seconds(codes)
 
 
 def against_nbgrader(assignments: list[str], size: int) -> None:

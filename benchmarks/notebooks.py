@@ -1,13 +1,12 @@
 """`make test-notebooks` beside plain nbval."""
 
-import os
 import re
 import sys
 from pathlib import Path
 
 import nbformat
 
-from benchmarks.timing import own_code_seconds, run, seconds
+from benchmarks.timing import floor_seconds, own_code_seconds, run, seconds
 from mlcourse.paths import ROOT, course_notebooks
 
 
@@ -42,7 +41,7 @@ def against_nbval() -> None:
             r"(?m)^(?:from \S+ )?import (?!keras|jax)[^(\n]+$", "\n".join(code_cells(path))
         )
         own_code_seconds(imports)
-    floor = sum(own_code_seconds(code_cells(path)) for path in paths) / (os.cpu_count() or 1)
+    floor = floor_seconds([code_cells(path) for path in paths])
     print(
         f"{len(paths)} notebooks, {passed[1]} cells: ours {ours:.1f} s, floor {floor:.1f} s; "
         f"plain nbval {theirs:.1f} s ({theirs / ours:.2f}x)"

@@ -5,6 +5,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 
 import nbformat
 import psutil
@@ -27,7 +28,7 @@ def _work_through(path: Path) -> str:
     def timed(source: str) -> float:
         return seconds(partial(client.execute_cell, new_code_cell(source), 0))
 
-    with client.setup_kernel():
+    with client.setup_kernel(stderr=DEVNULL):
         starting, cells, checks, redraws = time.perf_counter() - start, [], [], [0.0]
         for source in code:
             cells.append(timed(source))

@@ -3,6 +3,8 @@
 import ast
 import contextlib
 import io
+import multiprocessing
+import os
 import subprocess
 import time
 import warnings
@@ -10,6 +12,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 from unittest import mock
+
+CORES = os.cpu_count() or 1
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -60,3 +64,9 @@ def own_code_seconds(cells: Iterable[str]) -> float:
     plt.switch_backend("agg")
     with mock.patch.object(plt, "show", show), plt.rc_context():
         return seconds(everything)
+
+
+def floor_seconds(notebooks: list[list[str]]) -> float:
+    """Their own code on every core at once, in copies of this process: warm it first."""
+    with multiprocessing.get_context("fork").Pool(CORES) as pool:
+        return sum(pool.map(own_code_seconds, notebooks, chunksize=1)) / CORES

@@ -1,5 +1,6 @@
 """The `mlcourse` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -177,3 +178,5 @@ def main() -> None:
         )
         complain(f"{place}: {error.strerror}.{advice}" if place else str(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # Or Python spends half a second on the libraries' objects before it exits.

@@ -7,7 +7,8 @@ import pytest
 
 from mlcourse.exercises import catalogue, check, hint, question, solution
 from mlcourse.exercises.isolation import undisturbed
-from mlcourse.exercises.replay import notes_for, replay
+from mlcourse.exercises.replay import replay
+from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.slicing import is_typed_in, slice_for
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 from mlcourse.exercises.answers import WRONG_VALUE, WrongValue
 from mlcourse.exercises.catalogue import checks_module
 from mlcourse.exercises.isolation import private_copy, take_answers, undisturbed
-from mlcourse.exercises.replay import notes_for, replay
+from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.slicing import is_typed_in
 from mlcourse.exercises.verdict import Verdict
 
@@ -93,6 +93,9 @@ def observe(
 def observe_replay(
     asked: Question, namespace: Mapping[str, Any], cells: Sequence[str], seed: int | None
 ) -> Observation:
+    # It loads scikit-learn, which a student of assignment 1 need not wait for.
+    from mlcourse.exercises.replay import replay
+
     with undisturbed({}):
         try:
             return observe(asked, replay(asked.names + asked.uses, cells, seed, namespace), cells)

@@ -23,7 +23,7 @@ from mlcourse.exercises.assignments import a2_rows as rows_of
 from mlcourse.exercises.assignments.a2_rows import FEATURES, TARGET, linear_map, with_ones
 from mlcourse.exercises.assignments.a2_split import indexes, label_list, observe_split, take_parts
 from mlcourse.exercises.models import SCALERS, chosen_model, final_step, find_step, steps
-from mlcourse.exercises.replay import notes_for
+from mlcourse.exercises.simulated_notes import notes_for
 
 View = Callable[[NDArray], NDArray]  # From rows like those of `X_train` to the model's input.
 _EXACT = 1e-3  # In standard deviations. Single precision passes; a logarithm does not.

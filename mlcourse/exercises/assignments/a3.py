@@ -18,7 +18,7 @@ from mlcourse.exercises.answers import Lookalike, close, expect
 from mlcourse.exercises.assessment import TYPED_IN, Observation, Passed, Question
 from mlcourse.exercises.assignments import a3_observing as observing
 from mlcourse.exercises.assignments.a3_observing import COST_TRIALS, FEATURES
-from mlcourse.exercises.replay import notes_for
+from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.verdict import Mistake
 
 _PRICES = [1000.0, 200.0]  # Francs for a miss, and for a false alarm.

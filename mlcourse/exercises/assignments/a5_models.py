@@ -16,7 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from mlcourse.exercises.answers import close
 from mlcourse.exercises.assignments.a5_forgers import FEATURES, simulate_forgers
 from mlcourse.exercises.models import SCALERS, as_model, steps
-from mlcourse.exercises.replay import notes_for
+from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.verdict import Mistake, summarise
 
 # Lengths in millimetres are far above this, and the means of scaled columns far below it.
