@@ -114,3 +114,13 @@ def pytest_configure(config: pytest.Config) -> None:
     works = hasattr(config, "workerinput") or not getattr(config.option, "numprocesses", None)
     if works and (config.option.nbval or config.option.nbval_lax):
         use_warm_kernels()
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The Keras lessons take far the longest. Started first, they leave no core idle at the end."""
+    slow = {
+        notebook
+        for notebook in {item.parent for item in items if isinstance(item, Hygiene)}
+        if any("use_keras()" in cell.source for cell in notebook.nb.cells)
+    }
+    items.sort(key=lambda item: item.parent not in slow)
