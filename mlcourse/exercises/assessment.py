@@ -116,7 +116,7 @@ def assess(
                 raise _typed_in(name)
         passed = asked.judge(seen, notes_for(None))
         if asked.computed and cells:
-            _look_for_shortcut(asked, seen, probe, seed)
+            _look_for_shortcut(asked, seen, probe, seed, decided=passed.decisive)
         return Verdict.correct(passed.insight)
     except Exception as error:
         return Verdict.from_error(error)
@@ -141,7 +141,9 @@ def _rejudge(asked: Question, seen: Observation, seed: int | None) -> Passed | W
         return None
 
 
-def _look_for_shortcut(asked: Question, real: Observation, probe: Probe, seed: int) -> None:
+def _look_for_shortcut(
+    asked: Question, real: Observation, probe: Probe, seed: int, *, decided: bool
+) -> None:
     """Redraw harder notes until right and wrong methods part ways. Raise if it was a wrong one."""
     doubtful = set(asked.computed)  # These have not yet been seen to follow the data.
     for draw in range(seed, seed + _MOST_DRAWS):
@@ -152,7 +154,8 @@ def _look_for_shortcut(asked: Question, real: Observation, probe: Probe, seed: i
         unmoved = [name for name in asked.computed if seen[name] == real[name]]
         if isinstance(outcome, Passed):
             doubtful &= set(unmoved)
-            if outcome.decisive and not doubtful:
+            decided |= outcome.decisive  # Once is enough to rule out the known mistakes.
+            if decided and not doubtful:
                 return
         if isinstance(outcome, WrongValue):
             # Blame the student only if the same replay is faithful on the real notes.

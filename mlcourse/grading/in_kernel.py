@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,6 @@ import sklearn
 from IPython import get_ipython
 from IPython.display import publish_display_data
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox
 from PIL import Image, ImageOps
 
@@ -149,11 +149,13 @@ def _redirect_course_files(shell: Any) -> None:
 
 def _picture(figure: Figure) -> bytes:
     """Jupyter's tight crop draws a figure twice. Draw once, with room to spare, and crop that."""
-    if isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine):
-        figure._layout_engine = None  # type: ignore[attr-defined]
+    engine = figure.get_layout_engine()
+    if engine:
+        engine.execute(figure)
     room = Bbox.from_bounds(0, 0, *figure.get_size_inches()).padded(_PICTURE_MARGIN_INCHES)
     raw, png = io.BytesIO(), io.BytesIO()
-    figure.savefig(raw, format="tiff", dpi=_PICTURE_DPI, bbox_inches=room, facecolor="white")
+    with mock.patch.object(figure, "_layout_engine", None):  # Any engine costs a trial drawing.
+        figure.savefig(raw, format="tiff", dpi=_PICTURE_DPI, bbox_inches=room, facecolor="white")
     picture = Image.open(raw).convert("RGB")
     picture = ImageOps.expand(picture.crop(ImageOps.invert(picture).getbbox()), 6, "white")
     picture.save(png, "png", compress_level=3)

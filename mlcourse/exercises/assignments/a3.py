@@ -9,7 +9,6 @@ from sklearn.metrics import (
     auc,
     average_precision_score,
     precision_recall_curve,
-    roc_auc_score,
     roc_curve,
 )
 from sklearn.model_selection import train_test_split
@@ -17,7 +16,12 @@ from sklearn.model_selection import train_test_split
 from mlcourse.exercises.answers import Lookalike, close, expect
 from mlcourse.exercises.assessment import TYPED_IN, Observation, Passed, Question
 from mlcourse.exercises.assignments import a3_observing as observing
-from mlcourse.exercises.assignments.a3_observing import COST_TRIALS, FEATURES
+from mlcourse.exercises.assignments.a3_observing import (
+    COST_TRIALS,
+    FEATURES,
+    correlation,
+    looks_unrelated,
+)
 from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.verdict import Mistake
 
@@ -192,10 +196,6 @@ def judge_search(seen: Observation, notes: pd.DataFrame) -> Passed:
     return Passed("The search has refitted its winner to all the training notes, ready to use.")
 
 
-def _correlation(first: Any, second: Any) -> float:
-    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
-
-
 def _require_a_score_for_each_training_note(seen: Observation) -> None:
     count, wanted = len(seen["cv_scores"]), len(seen["y_train"])
     if count in (len(seen["y_test"]), wanted + len(seen["y_test"])) and count != wanted:
@@ -255,8 +255,8 @@ def judge_scores(seen: Observation, notes: pd.DataFrame) -> Passed:
         )
     _require_copies_of_the_winner(seen["fault"])
     # Any folds will do. A very stiff SVM's scores depend on them so much that they prove nothing.
-    steady = seen["example"] is not None and _correlation(seen["example"], fitted) > 0.85
-    if steady and np.std(fitted) > 0.75 and _correlation(scores, fitted) < 0.6:
+    steady = seen["example"] is not None and correlation(seen["example"], fitted) > 0.85
+    if steady and looks_unrelated(scores, fitted):
         raise Mistake(
             "unrelated scores",
             "`cv_scores` ranks the training notes quite differently from your tuned model. Does "
@@ -417,19 +417,25 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
     )
 
 
+def _roc_auc(truth: Any, scores: Any) -> float:
+    """The share of pairs in the right order. scikit-learn takes far longer to check its input."""
+    positive, scores = np.asarray(truth) == 1, np.asarray(scores, dtype=float)
+    return float(np.sign(scores[positive, None] - scores[~positive]).mean() + 1) / 2
+
+
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
     truth = seen["y_test"]
     scores = np.array(
         min(
             _acceptable_scores(seen, notes),
-            key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"]),
+            key=lambda option: abs(_roc_auc(truth, option) - seen["roc_auc"]),
         )
     )
     precision, recall, _ = precision_recall_curve(truth, scores)
     trapezoids = auc(recall, precision)
     decisive = []
     for name, metric, credit in [
-        ("roc_auc", roc_auc_score, 0.0),
+        ("roc_auc", _roc_auc, 0.0),
         ("average_precision", average_precision_score, 0.5),
     ]:
         lookalikes = [

@@ -249,6 +249,15 @@ def _fault_behind_scores(model: Any, variables: Variables) -> str:
     return tracing.fault_behind_scores(variables.get("In", []), variables["search"], fault_of)
 
 
+def correlation(first: Any, second: Any) -> float:
+    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
+
+
+def looks_unrelated(held_out: Any, fitted: Any) -> bool:
+    comparable = len(held_out) == len(fitted) and np.std(fitted) > 0.75
+    return bool(comparable and correlation(held_out, fitted) < 0.6)
+
+
 def scores(variables: Variables) -> Observation:
     seen: Observation = {"cv_scores": _cv_scores(variables)}
     model = _model(variables)
@@ -256,7 +265,8 @@ def scores(variables: Variables) -> Observation:
     seen["typed_in"] = is_typed_in("cv_scores", variables.get("In", []))
     seen["fault"] = _fault_behind_scores(model, variables)
     seen["example"] = None
-    if prepare := _preparation(model, variables):
+    suspect = looks_unrelated(seen["cv_scores"], seen["train_scores"])
+    if suspect and (prepare := _preparation(model, variables)):
         seen["example"] = cross_val_predict(
             clone(final_step(model)),
             np.asarray(prepare(variables["X_train"])),

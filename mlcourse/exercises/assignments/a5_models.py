@@ -23,17 +23,25 @@ from mlcourse.exercises.verdict import Mistake, summarise
 _LARGEST_SCALED_MEAN = 20
 _COIN_LOSS = np.log(2)
 _BARELY_TRAINED = 0.4
+_simulated: dict[bytes, pd.DataFrame] = {}  # Only the real notes and a few draws come here.
 
 
 def table_for(part: str, notes: pd.DataFrame) -> pd.DataFrame:
     """The notes of the "real" or the "sim" part of the assignment."""
-    return notes if part == "real" else simulate_forgers(notes)
+    if part == "real":
+        return notes
+    key = notes.to_numpy(dtype=float).tobytes()
+    if key not in _simulated:
+        _simulated[key] = simulate_forgers(notes)
+    return _simulated[key].copy()
 
 
 def _current_notes(variables: Mapping[str, Any]) -> pd.DataFrame:
     """The notebook's notes, which a probe replaces; the course's if the student altered them."""
     real = notes_for(None)
     try:
+        if real.equals(variables["notes"]):
+            return real
         notes = variables["notes"][real.columns].sort_index()
         intact = notes["counterfeit"].equals(real["counterfeit"])
         return notes if intact and close(notes.mean(), real.mean(), 0.5) else real
@@ -90,30 +98,29 @@ class Workbench:
         seen: dict[str, Any] = {"kind": _kind(final), "columns": columns}
         seen["inputs"] = getattr(final, "n_features_in_", len(columns))
         for count in range(1, len(front) + 1):
-            if _is_scaled(_through(front[:count], inputs)):
-                source = self._source(front[:count], inputs)
+            if _is_scaled(scaled := _through(front[:count], inputs)):
+                source = self._source(front[:count], inputs, scaled)
                 return seen | {"scaler": source, "rows": source, "labels": [_labels(model, inputs)]}
 
         scaling = self._scaling_by_hand(model, columns) if set(columns) == set(FEATURES) else None
         if scaling is None:
             return seen | {"scaler": None, "rows": None, "labels": [_labels(model, inputs)]}
-        scaled = self._scale(scaling.scaler, columns)
+        by_hand = self._scale(scaling.scaler, columns)
         refitted = self._scale(clone(scaling.scaler).fit(self.X.iloc[self.test]), columns)
         # pandas divides by n - 1 where the scaler divides by n, which can tip a borderline note.
-        as_pandas = scaled * np.sqrt(1 - 1 / len(self.rows[scaling.source]))
-        views = [scaled, as_pandas]
+        as_pandas = by_hand * np.sqrt(1 - 1 / len(self.rows[scaling.source]))
+        views = [by_hand, as_pandas]
         if isinstance(final, MLPClassifier) and final.loss_ > _BARELY_TRAINED:
             views.append(inputs)  # It learned too little to show for sure what it was given.
         return seen | {
             "scaler": scaling.source,
-            "rows": self._rows_learned(final, _through(front, scaled)),
+            "rows": self._rows_learned(final, _through(front, by_hand)),
             "labels": [_labels(model, view) for view in views],
             "labels_if_refitted": _labels(model, refitted),
         }
 
-    def _source(self, front: list[Any], inputs: pd.DataFrame) -> str:
-        """Which rows give these fitted steps again: "train", "all", "test" or "other"."""
-        target = _through(front, inputs)
+    def _source(self, front: list[Any], inputs: pd.DataFrame, target: NDArray) -> str:
+        """Which of `rows` teach these steps to turn `inputs` into `target`; else "other"."""
         for source, rows in self.rows.items():
             if np.max(getattr(front[-1], "n_samples_seen_", len(rows))) != len(rows):
                 continue
@@ -136,7 +143,7 @@ class Workbench:
             if isinstance(value, SCALERS) and getattr(value, "n_features_in_", 0) == len(FEATURES):
                 names = list(getattr(value, "feature_names_in_", FEATURES))
                 if names == FEATURES:
-                    found[self._source([value], self.X)].append(value)
+                    found[self._source([value], self.X, _through([value], self.X))].append(value)
         # A scaler last fitted on the test rows was refitted there; scoring is charged for that.
         honest = found["train"] + found["test"]
         if not honest:
