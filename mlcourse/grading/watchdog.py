@@ -15,7 +15,7 @@ from mlcourse.kernels.confinement import MEMORY_BYTES
 
 _TICK_SECONDS = 0.1
 _SECONDS_TO_OBEY_AN_INTERRUPT = 2
-_SLOW_AFTER_SECONDS = 1
+_SLOW_AFTER_SECONDS = 2
 
 
 @dataclass
