@@ -22,7 +22,7 @@ Observation = dict[str, Any]
 # Observes the question after a replay on `notes_for(seed)`.
 Probe = Callable[[int | None], Observation]
 TYPED_IN = "typed-in result"
-_MOST_DRAWS = 8
+_MOST_DRAWS = 24  # Rounding can hide a slip in half of all draws.
 _IPYTHONS_OWN = ("In", "Out", "exit", "quit", "get_ipython")
 
 

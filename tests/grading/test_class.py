@@ -35,3 +35,11 @@ def test_everyone_gets_their_expected_points(assignment, tmp_path):
     for name, row in rows.items():
         assert float(row["score"]) == pytest.approx(sum(expected[name].values()))
         assert row["status"] == "graded" or float(row["score"]) < float(row["max_score"])
+
+
+def test_a_slip_hidden_by_rounding_is_found_after_a_run_of_unlucky_draws(tmp_path):
+    """With this seed, eight draws in a row leave the rounded adjusted R² looking right."""
+    state = {"format": 1, "assignment": "a4", "seed": 1944668055}
+    save(tmp_path / "out" / "state" / "results.json", json.dumps(state))
+    save(tmp_path / "in" / "one.ipynb", variants("a4")["adjusted_and_rounded"].notebook())
+    assert float(grade("a4", tmp_path / "in", tmp_path / "out")["one"]["explained"]) == 0.5

@@ -121,7 +121,13 @@ def test_an_interrupted_run_loses_nothing(week, how):
     save(week.source / "dee_14_504_a2.ipynb", answered("a2"))
     slow = save(week.source / "al_15_505_a2.ipynb", with_cell(answered("a2"), "while True: pass"))
     command = [sys.executable, "-m", "mlcourse", "grade", "a2", week.source, "--out", week.out]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as grader:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        # A shell's background job ignores Ctrl-C, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as grader:
         while grader.poll() is None and not (week.out / "feedback" / "dee_14.html").exists():
             time.sleep(0.05)
         assert "Another run is writing" in week.run(check=False).stderr
