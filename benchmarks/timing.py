@@ -4,7 +4,6 @@ import ast
 import contextlib
 import io
 import multiprocessing
-import os
 import subprocess
 import time
 import warnings
@@ -13,7 +12,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-CORES = os.cpu_count() or 1
+from mlcourse.grading.schedule import cores
+
+CORES = cores()
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -12,6 +12,7 @@ from mlcourse.exercises.isolation import private_copy
 from mlcourse.exercises.verdict import Mistake, NotStarted, summarise
 
 WRONG_VALUE = "wrong value"
+_EXACTLY = 1e-10
 
 
 def describe(value: Any) -> str:
@@ -165,10 +166,12 @@ def expect(
 
     Returns whether the match is decisive: no known mistake would have given the same value.
     """
-    matches = [other for other in lookalikes if close(value, other.value, tolerance)]
+    if close(value, right, _EXACTLY) and not close(value, np.round(value, 6), _EXACTLY):
+        tolerance = _EXACTLY  # It was not rounded, so every digit is evidence of the method.
+    match = next((other for other in lookalikes if close(value, other.value, tolerance)), None)
     if close(value, right, tolerance):
-        return not matches
-    if matches:
-        raise WrongValue(name, matches[0].label, matches[0].message, matches[0].credit)
+        return match is None
+    if match:
+        raise WrongValue(name, match.label, match.message, match.credit)
     seen = f"is {value:,.6g}, which is not" if np.ndim(value) == 0 else "does not hold"
     raise WrongValue(name, WRONG_VALUE, f"`{name}` {seen} what we expect. {advice}", credit)

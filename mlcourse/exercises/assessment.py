@@ -23,6 +23,8 @@ Observation = dict[str, Any]
 Probe = Callable[[int | None], Observation]
 TYPED_IN = "typed-in result"
 _MOST_DRAWS = 24  # Rounding can hide a slip in half of all draws.
+# A right value that this many draws leave unmoved is a broken model's, and more would not move it.
+_MOST_DRAWS_UNMOVED = 8
 _IPYTHONS_OWN = ("In", "Out", "exit", "quit", "get_ipython")
 
 
@@ -147,6 +149,8 @@ def _look_for_shortcut(
     """Redraw harder notes until right and wrong methods part ways. Raise if it was a wrong one."""
     doubtful = set(asked.computed)  # These have not yet been seen to follow the data.
     for draw in range(seed, seed + _MOST_DRAWS):
+        if doubtful and draw - seed >= _MOST_DRAWS_UNMOVED:
+            return
         seen = probe(draw)
         if "problem" in seen:
             return

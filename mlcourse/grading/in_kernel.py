@@ -23,6 +23,7 @@ from matplotlib.transforms import Bbox
 from PIL import Image, ImageOps
 
 import mlcourse.exercises
+import mlcourse.exercises.replay  # Here, so that the warm process loads it for every kernel.
 from helpers.datasets import DATA_DIR, data_checksums
 from mlcourse.exercises import assessment
 from mlcourse.grading.limits import MOST_PRINTED_CHARACTERS, REPORT, SHOWN_CHARACTERS

@@ -47,4 +47,4 @@ def confined_server(assignment: str, libraries: Iterable[str]) -> WarmServer:
     env = KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(fonts), "HOME": "/nonexistent"}
     env |= {name: os.environ[name] for name in _MACHINE_SETTINGS if name in os.environ}
     modules = ["mlcourse.grading.in_kernel", f"mlcourse.exercises.assignments.{assignment}"]
-    return WarmServer([*modules, "mlcourse.exercises.replay", *libraries], env)
+    return WarmServer([*modules, *libraries], env)

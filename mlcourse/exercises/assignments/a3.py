@@ -336,6 +336,13 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
     training = _matrix_at(seen["y_train"], seen["train_scores"], seen["threshold"])
     if np.sum(seen["matrix"]) == training.sum() != right.sum():
         training = np.array(seen["matrix"])
+    ignored = Lookalike(
+        "threshold ignored",
+        default,
+        "`matrix` is for a threshold of zero. Did you call `predict`? It knows nothing of your "
+        "costs. Compare the test notes' scores with your `threshold`.",
+        0.5,
+    )
     decisive = expect(
         "matrix",
         seen["matrix"],
@@ -360,13 +367,7 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
             "counterfeit (1), which is the positive class.",
             0.5,
         ),
-        Lookalike(
-            "threshold ignored",
-            default,
-            "`matrix` is for a threshold of zero. Did you call `predict`? It knows nothing of "
-            "your costs. Compare the test notes' scores with your `threshold`.",
-            0.5,
-        ),
+        *([ignored] if abs(seen["threshold"]) > _NOISE else []),  # At zero, `predict` is right.
         advice="Flag the test notes whose score from `search` is at or above your `threshold`, "
         "and count them against `y_test`.",
     )

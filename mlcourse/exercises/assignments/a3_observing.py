@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -66,12 +65,15 @@ def _model(variables: Variables) -> Any:
 
 
 def _through_pipeline(model: Any) -> Prepare:
-    done: list[tuple[Any, Any]] = []  # Transforming a table takes longer than scoring it.
+    done: dict[int, tuple[Any, Any]] = {}  # Transforming a table takes longer than scoring it.
 
     def prepare(X: Any) -> Any:
-        if all(given is not X for given, _ in done):
-            done.append((X, reduce(lambda rows, step: step.transform(rows), steps(model)[:-1], X)))
-        return next(prepared for given, prepared in done if given is X)
+        if id(X) not in done:
+            prepared = X
+            for step in steps(model)[:-1]:
+                prepared = step.transform(prepared)
+            done[id(X)] = prepared, X  # While `X` is held, no other table can get its id.
+        return done[id(X)][0]
 
     return prepare
 

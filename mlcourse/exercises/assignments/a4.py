@@ -414,7 +414,8 @@ def _judge_error(seen: Observation, notes: pd.DataFrame) -> Passed:
     own = _in_order(seen, test)
     # Predicting the wrong rows was charged in the last task, so scoring those rows is not.
     errors = []
-    if close(own, right[train], 0.051):
+    predicted_training_rows = close(own, right[train], 0.051)
+    if predicted_training_rows:
         errors.append(bottom[train] - own)
     if len(own) == len(notes):
         errors += [(bottom - own)[test], bottom - own]
@@ -427,14 +428,13 @@ def _judge_error(seen: Observation, notes: pd.DataFrame) -> Passed:
     )
     training_rmse = _rms((bottom - right)[train])
     freedom = max(len(train) - len(_MEASUREMENTS) - 1, 1)
+    hopeful = [training_rmse * np.sqrt(len(train) / freedom)]
+    hopeful += [] if predicted_training_rows else [training_rmse]
     decisive = _expect_any(
         "test_rmse",
         seen["test_rmse"],
         [_rms(error) for error in errors],
-        Lookalike("scored on training rows", training_rmse, on_training),
-        Lookalike(
-            "scored on training rows", training_rmse * np.sqrt(len(train) / freedom), on_training
-        ),
+        *(Lookalike("scored on training rows", value, on_training) for value in hopeful),
         Lookalike(
             "square root missing",
             _rms(errors[0]) ** 2,
