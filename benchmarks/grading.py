@@ -71,6 +71,12 @@ def _ours(course: Path, assignment: str, expected: dict[str, float]) -> float:
     return taken
 
 
+def _afresh(course: Path, assignment: str, expected: dict[str, float]) -> float:
+    taken = _ours(course, assignment, expected)
+    shutil.rmtree(course / "out")
+    return taken
+
+
 def _verify(course: Path, expected: dict[str, float]) -> None:
     if _scores(course / "out" / "grades.csv", "student") != {
         s: round(p, 2) for s, p in expected.items()
@@ -123,13 +129,18 @@ def against_nbgrader(assignments: list[str], size: int) -> None:
     for assignment in assignments:
         with _scratch() as course:
             expected = _write_class(course, assignment, size)
-            ours = _ours(course, assignment, expected)
+            # Ours is short, so one run may catch a busy or an idle minute of the machine.
+            runs = [_afresh(course, assignment, expected)]
             serial, scores = _nbgrader(course, assignment, 1)
+            runs.append(_afresh(course, assignment, expected))
             split, _ = _nbgrader(course, assignment, CORES)
+            runs.append(_afresh(course, assignment, expected))
+        fastest, ours, slowest = sorted(runs)
         floor = _floor(assignment, size)
         agree = sum(scores[student] == round(points, 2) for student, points in expected.items())
         print(
-            f"{assignment}, {size} students: ours {ours:.1f} s, floor {floor:.1f} s; "
+            f"{assignment}, {size} students: ours {ours:.1f} s ({fastest:.1f} to {slowest:.1f}), "
+            f"floor {floor:.1f} s; "
             f"nbgrader {serial:.1f} s ({serial / ours:.1f}x), "
             f"split {split:.1f} s ({split / ours:.1f}x); "
             f"{agree} of {size} scores agree",

@@ -11,6 +11,7 @@ import pytest
 
 from mlcourse.authoring.student_copy import student_copy
 from mlcourse.exercises import catalogue
+from mlcourse.exercises.answers import Lookalike, expect
 from mlcourse.exercises.assessment import questions, self_check
 from mlcourse.exercises.verdict import UNREADABLE
 from tests.support import ROOT, SOLUTIONS, claimed_mistakes, junk_for, new_namespace, read, run
@@ -49,6 +50,22 @@ def test_variant_earns_its_points(assignment, name):
             expected.get("mistake", ""),
             expected["points"],
         ), (question.id, verdict.message)
+
+
+@pytest.mark.parametrize(
+    ("value", "right", "slip", "decisive"),
+    [
+        (0.97123456789, 0.97123456789, 0.97113456789, True),  # Its digits rule the slip out.
+        (0.97113456789, 0.97123456789, 0.97113456789, False),  # The slip itself, within tolerance.
+        (0.97, 0.97123456789, 0.97113456789, False),  # Either, rounded.
+        (0.98, 0.98, 0.9766666667, False),  # Right, or the slip rounded.
+        (2 / 3, 2 / 3, 4 / 6, False),
+        (0.97, 0.97123456789, 0.9, True),
+    ],
+)
+def test_a_value_is_decisive_only_if_no_slip_could_give_it(value, right, slip, decisive):
+    lookalike = Lookalike("slip", slip, "")
+    assert expect("x", value, right, lookalike, advice="", tolerance=0.0051) is decisive
 
 
 @pytest.mark.parametrize("assignment", PATHS)

@@ -4,21 +4,26 @@ import contextlib
 import copy
 import io
 import random
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.artist import Artist
 
 from mlcourse.exercises.verdict import NotStarted
+
+
+def loaded_pyplot() -> Any:
+    """`None` until something imports it. Loading it takes longer than most checks."""
+    return sys.modules.get("matplotlib.pyplot")
 
 
 def _is_drawing(value: Any) -> bool:
     if isinstance(value, np.ndarray) and value.dtype == object and value.size:
         value = value.flat[0]
-    return isinstance(value, Artist) or type(value).__module__.startswith("seaborn")
+    modules = [kind.__module__ for kind in type(value).__mro__]
+    return "matplotlib.artist" in modules or modules[0].startswith("seaborn")
 
 
 def private_copy(value: Any) -> Any:
@@ -53,13 +58,17 @@ def undisturbed(namespace: Mapping[str, Any]) -> Iterator[None]:
             stack.callback(generator.set_state, generator.get_state())
         for generator in plain:
             stack.callback(generator.setstate, generator.getstate())
-        stack.callback(_close_figures_except, plt.get_fignums())
+        stack.callback(_close_figures_except, _open_figures())
         stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
         stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         yield
 
 
-def _close_figures_except(keep: list[int]) -> None:
-    for number in set(plt.get_fignums()) - set(keep):
-        plt.close(number)
+def _open_figures() -> set[int]:
+    return set(loaded_pyplot().get_fignums() if loaded_pyplot() else ())
+
+
+def _close_figures_except(keep: set[int]) -> None:
+    for number in _open_figures() - keep:
+        loaded_pyplot().close(number)

@@ -1,6 +1,7 @@
 """Re-run the statements behind an answer on other banknotes, to expose shortcuts."""
 
 import ast
+import contextlib
 import os
 import random
 import sys
@@ -17,6 +18,7 @@ import sklearn
 from sklearn.base import clone
 from sklearn.model_selection._search import BaseSearchCV
 
+from mlcourse.exercises.isolation import loaded_pyplot
 from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.slicing import slice_for
 
@@ -85,7 +87,7 @@ def replay(
         mock.patch("pandas.read_csv", read_other_notes),
         mock.patch("helpers.datasets.data_path", Path),
         mock.patch("helpers.data_path", Path),
-        mock.patch("matplotlib.pyplot.show"),
+        mock.patch("matplotlib.pyplot.show") if loaded_pyplot() else contextlib.nullcontext(),
         mock.patch.object(BaseSearchCV, "fit", _keeping_winners(searches)),
         sklearn.config_context(skip_parameter_validation=True),  # The real run has done that.
     ):

@@ -55,7 +55,9 @@ class Match:
 
 
 def _hex_codes(rgb: NDArray) -> list[str]:
-    return [f"#{code:06x}" for code in (np.rint(255 * rgb) @ [65536, 256, 1]).astype(int)]
+    return [
+        f"#{code}" for code in np.rint(255 * rgb).astype(np.uint8).tobytes().hex(" ", 3).split()
+    ]
 
 
 def read_legend(legend: Legend) -> list[tuple[str, str]]:
@@ -141,7 +143,8 @@ class PanelMatcher:
             return None
         places = _places(panel["x"], panel["y"], self._step)
         drawn = set(places)
-        pair = max(self._real, key=lambda pair: len(drawn & self._real[pair]))
+        whole = (pair for pair, real in self._real.items() if drawn <= real)  # Usual, and quick.
+        pair = next(whole, None) or max(self._real, key=lambda pair: len(drawn & self._real[pair]))
         if len(drawn & self._real[pair]) >= _LEAST_REAL_SHARE * len(drawn):
             return self._describe(pair, places, panel)
         panel_places = set(zip(panel["x"], panel["y"], strict=True))

@@ -15,7 +15,8 @@ _KERNEL = """
     IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
     IPython.core.debugger IPython.core.oinspect pdb tornado.platform.asyncio importlib.readers
     pygments.lexers.python pygments.styles.default pygments.formatters.terminal256
-    matplotlib.pyplot matplotlib.backends.backend_agg pandas pandas.io.formats.html helpers
+    matplotlib.pyplot matplotlib.backends.backend_agg pandas pandas.io.formats.html
+    pandas.io.formats.string IPython.core.logger helpers
 """
 
 
@@ -25,21 +26,30 @@ def preload(modules: Iterable[str]) -> None:
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
+    from mlcourse.kernels.quick_drawing import skip_unseen_drawing
+
     # Imported outside a kernel, pandas has set itself up for a terminal.
     sys.modules["pandas"].set_option("display.max_columns", 20)
     if sys.version_info < (3, 12):
         # Later Pythons cache this themselves. scikit-learn calls it for every table it checks.
         inspect._shadowed_dict = lru_cache(inspect._shadowed_dict)  # type: ignore[attr-defined]
+    skip_unseen_drawing()
     _draw_once()
     _fit_once()
 
 
 def _draw_once() -> None:
-    """The first picture loads image plug-ins and looks up fonts."""
+    """The first picture loads image plug-ins and looks up fonts.
+
+    It has several panels because Python rewrites code that has run often, and a kernel that did
+    that for itself would have to copy the shared pages.
+    """
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(1, 1))
-    figure.subplots().plot([0, 1], "o")
+    figure = Figure(figsize=(3, 3))
+    for ax in figure.subplots(2, 2).flat:
+        ax.plot([0, 1], "o")
+        ax.scatter([0, 1], [1, 0])
     figure.savefig(io.BytesIO(), format="png")
     figure.savefig(io.BytesIO(), format="tiff")
 

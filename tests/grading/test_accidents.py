@@ -118,6 +118,29 @@ def test_unseeded_code_and_ordinary_kernels_give_the_same_result(tmp_path):
     assert pages[0] == pages[1] == pages[2] and "Error" not in pages[0]
 
 
+PLOTS = """import seaborn as sns
+sns.pairplot(notes.iloc[:, 4:], hue="counterfeit", corner=True)
+sns.relplot(notes, x="top", y="left", hue="counterfeit", col="counterfeit")
+for layout in ("none", "tight", "constrained"):
+    grid, axes = plt.subplots(2, 2, layout=layout)
+    axes[0, 0].set(ylabel="wide ticks", ylim=(0, 12345), title="Title")
+    axes[0, 1].twinx().set_ylabel("twin")
+    axes[1, 1].set_xlabel("hidden", visible=False)
+    grid.align_labels()
+    grid.canvas.draw()
+    axes[1, 0].set(xlabel="added later", ylabel="aligned")"""
+
+
+def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
+    path = save(tmp_path / "ann.ipynb", with_cell(answered("a1"), PLOTS))
+    pages = []
+    for options in ([], ["--no-sandbox"]):
+        assert grade("a1", path, tmp_path / "out", *options)["ann"]["score"] == "10"
+        pages.append((tmp_path / "out" / "feedback" / "ann.html").read_text(encoding="utf-8"))
+    assert pages[0].count("data:image/png") == 6
+    assert pages[0] == pages[1]
+
+
 @pytest.fixture(scope="module")
 def server():
     server = confined_server("a2", ["sklearn.svm"])
