@@ -71,6 +71,12 @@ class WarmProvisioner(LocalProvisioner):
         self.process = _Forked(self.pid)
         return self.connection_info
 
+    async def kill(self, restart: bool = False) -> None:
+        """See it end, or jupyter_client sleeps for a tenth of a second before it looks again."""
+        await super().kill(restart)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.wait(), 0.1)
+
     async def wait(self) -> int | None:
         while await self.poll() is None:
             await asyncio.sleep(0.005)

@@ -9,6 +9,7 @@ from sklearn.metrics import (
     auc,
     average_precision_score,
     precision_recall_curve,
+    roc_auc_score,
     roc_curve,
 )
 from sklearn.model_selection import train_test_split
@@ -418,25 +419,19 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
     )
 
 
-def _roc_auc(truth: Any, scores: Any) -> float:
-    """The share of pairs in the right order. scikit-learn takes far longer to check its input."""
-    positive, scores = np.asarray(truth) == 1, np.asarray(scores, dtype=float)
-    return float(np.sign(scores[positive, None] - scores[~positive]).mean() + 1) / 2
-
-
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
     truth = seen["y_test"]
     scores = np.array(
         min(
             _acceptable_scores(seen, notes),
-            key=lambda option: abs(_roc_auc(truth, option) - seen["roc_auc"]),
+            key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"]),
         )
     )
     precision, recall, _ = precision_recall_curve(truth, scores)
     trapezoids = auc(recall, precision)
     decisive = []
     for name, metric, credit in [
-        ("roc_auc", _roc_auc, 0.0),
+        ("roc_auc", roc_auc_score, 0.0),
         ("average_precision", average_precision_score, 0.5),
     ]:
         lookalikes = [

@@ -23,17 +23,11 @@ from mlcourse.exercises.verdict import Mistake, summarise
 _LARGEST_SCALED_MEAN = 20
 _COIN_LOSS = np.log(2)
 _BARELY_TRAINED = 0.4
-_simulated: dict[bytes, pd.DataFrame] = {}  # Only the real notes and a few draws come here.
 
 
 def table_for(part: str, notes: pd.DataFrame) -> pd.DataFrame:
     """The notes of the "real" or the "sim" part of the assignment."""
-    if part == "real":
-        return notes
-    key = notes.to_numpy(dtype=float).tobytes()
-    if key not in _simulated:
-        _simulated[key] = simulate_forgers(notes)
-    return _simulated[key].copy()
+    return notes if part == "real" else simulate_forgers(notes)
 
 
 def _current_notes(variables: Mapping[str, Any]) -> pd.DataFrame:
