@@ -48,7 +48,7 @@ def _table(titles: list[str], rows: Iterable[Iterable[object]]) -> None:
 def progress_bar(items: Iterable[Item], total: int) -> Iterable[Item]:
     from rich.progress import track
 
-    return track(items, "Grading", total, console=_console())
+    return track(items, "Grading", total, console=_console(), refresh_per_second=2)
 
 
 def show_class(finished: "Finished", results: Path) -> None:

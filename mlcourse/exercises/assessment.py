@@ -13,7 +13,7 @@ import pandas as pd
 
 from mlcourse.exercises.answers import WRONG_VALUE, WrongValue
 from mlcourse.exercises.catalogue import checks_module
-from mlcourse.exercises.isolation import private_copy, take_answers, undisturbed
+from mlcourse.exercises.isolation import private_copy, require_answers, undisturbed
 from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.slicing import is_typed_in
 from mlcourse.exercises.verdict import Verdict
@@ -84,7 +84,7 @@ def observe(
     """
     with undisturbed(namespace):
         try:
-            take_answers(namespace, asked.names)
+            require_answers(namespace, asked.names)
             seen = asked.observe(_Copies({**namespace, "In": list(cells)}))
             return json.loads(json.dumps(seen, default=lambda array: array.tolist()))
         except Exception as error:

@@ -36,11 +36,15 @@ def private_copy(value: Any) -> Any:
         return value
 
 
-def take_answers(namespace: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    """Copies of the named variables, once the student has set them all."""
+def require_answers(namespace: Mapping[str, Any], names: tuple[str, ...]) -> None:
     missing = [f"`{name}`" for name in names if namespace.get(name, ...) is ...]
     if missing:
         raise NotStarted(f"Set {', '.join(missing)} in your answer, run it, then run this check.")
+
+
+def take_answers(namespace: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Copies of the named variables, once the student has set them all."""
+    require_answers(namespace, names)
     return {name: private_copy(namespace[name]) for name in names}
 
 

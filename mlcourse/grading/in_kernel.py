@@ -8,6 +8,7 @@ import os
 import random
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +16,6 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-import sklearn
 from IPython import get_ipython
 from IPython.display import publish_display_data
 from matplotlib.figure import Figure
@@ -23,7 +23,6 @@ from matplotlib.transforms import Bbox
 from PIL import Image, ImageOps
 
 import mlcourse.exercises
-import mlcourse.exercises.replay  # Here, so that the warm process loads it for every kernel.
 from helpers.datasets import DATA_DIR, data_checksums
 from mlcourse.exercises import assessment
 from mlcourse.grading.limits import MOST_PRINTED_CHARACTERS, REPORT, SHOWN_CHARACTERS
@@ -69,11 +68,18 @@ def prepare(seed: int) -> None:
 def _seed_everything(seed: int) -> None:
     """Code that sets no seed must still get the same grade every time."""
     source, seed_with = random.Random(seed), random.Random.seed
+    # Libraries draw as they load. Whether one is loaded already must not shift a student's numbers.
+    source_for_imports = random.Random(seed + 1)
+
+    def entropy(bits: int) -> int:
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+        importing = "<frozen importlib._bootstrap>" in files
+        return (source_for_imports if importing else source).getrandbits(bits)
 
     def seed_from_source(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed_with(self, source.getrandbits(64) if a is None else a, version)
+        seed_with(self, entropy(64) if a is None else a, version)
 
-    np.random.bit_generator.randbits = source.getrandbits  # type: ignore[attr-defined]
+    np.random.bit_generator.randbits = entropy  # type: ignore[attr-defined]
     random.Random.seed = seed_from_source  # type: ignore[method-assign]
     random.seed = random._inst.seed
     random.seed(seed)
@@ -167,4 +173,5 @@ def _show_only_what_pages_keep(shell: Any) -> None:
     shell.display_formatter.active_types = ["text/plain", "image/png"]
     show_figures_with(shell, lambda figure: {"image/png": _picture(figure)}, also_png=False)
     # An estimator's diagram takes longer to build than most of these models take to fit.
-    sklearn.set_config(display="text")
+    if sklearn := sys.modules.get("sklearn"):
+        sklearn.set_config(display="text")

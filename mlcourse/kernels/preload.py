@@ -1,12 +1,10 @@
 """Pay once, in the warm process, for what every kernel would otherwise do after it starts."""
 
 import importlib
-import inspect
 import io
 import os
 import sys
 from collections.abc import Iterable
-from functools import lru_cache
 
 # Not JAX, whose threads would not survive a fork, nor matplotlib_inline, which looks for a running
 # kernel when it is imported.
@@ -27,15 +25,16 @@ def preload(modules: Iterable[str]) -> None:
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
     from mlcourse.kernels.quick_drawing import skip_unseen_drawing
+    from mlcourse.kernels.quick_fitting import remember_inspections
 
     # Imported outside a kernel, pandas has set itself up for a terminal.
     sys.modules["pandas"].set_option("display.max_columns", 20)
-    if sys.version_info < (3, 12):
-        # Later Pythons cache this themselves. scikit-learn calls it for every table it checks.
-        inspect._shadowed_dict = lru_cache(inspect._shadowed_dict)  # type: ignore[attr-defined]
     skip_unseen_drawing()
     _draw_once()
-    _fit_once()
+    if "sklearn" in sys.modules:
+        importlib.import_module("mlcourse.exercises.replay")
+        remember_inspections()
+        _fit_once()
 
 
 def _draw_once() -> None:

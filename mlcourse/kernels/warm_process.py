@@ -40,7 +40,7 @@ def _become_kernel(request: dict[str, Any]) -> NoReturn:
         for stream in (0, 1, 2):
             os.dup2(nothing, stream)
         os.close(nothing)
-        gc.set_threshold(20_000)  # A figure is thousands of objects, and none is garbage yet.
+        gc.set_threshold(100_000)  # A figure is thousands of objects, and none is garbage yet.
         gc.enable()
 
         from ipykernel.kernelapp import launch_new_instance

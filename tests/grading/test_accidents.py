@@ -128,7 +128,15 @@ for layout in ("none", "tight", "constrained"):
     axes[1, 1].set_xlabel("hidden", visible=False)
     grid.align_labels()
     grid.canvas.draw()
-    axes[1, 0].set(xlabel="added later", ylabel="aligned")"""
+    axes[1, 0].set(xlabel="added later", ylabel="aligned")
+words = plt.figure(figsize=(9, 9))
+styles = [{}, {"ha": "right"}, {"va": "top"}, {"ma": "right"}, {"size": 7}, {"weight": "bold"},
+    {"rotation": 40}, {"rotation": 40, "rotation_mode": "anchor"}, {"linespacing": 2},
+    {"parse_math": False}, {"wrap": True}, {"wrap": True}]
+for number, style in enumerate(styles):
+    place = (0.2 + number % 3 * 0.35, 0.1 + number // 3 * 0.22)
+    words.text(*place, "the same $x^2$ words\\nagain", bbox={"fill": False}, **style)
+words.add_subplot().set_axis_off()"""
 
 
 def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
@@ -137,7 +145,7 @@ def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
     for options in ([], ["--no-sandbox"]):
         assert grade("a1", path, tmp_path / "out", *options)["ann"]["score"] == "10"
         pages.append((tmp_path / "out" / "feedback" / "ann.html").read_text(encoding="utf-8"))
-    assert pages[0].count("data:image/png") == 6
+    assert pages[0].count("data:image/png") == 7
     assert pages[0] == pages[1]
 
 

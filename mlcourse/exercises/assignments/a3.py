@@ -421,12 +421,12 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
 
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
     truth = seen["y_test"]
-    scores = np.array(
-        min(
-            _acceptable_scores(seen, notes),
-            key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"]),
+    options = list(map(np.array, dict.fromkeys(map(tuple, _acceptable_scores(seen, notes)))))
+    scores = options[0]
+    if len(options) > 1:
+        scores = min(
+            options, key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"])
         )
-    )
     precision, recall, _ = precision_recall_curve(truth, scores)
     trapezoids = auc(recall, precision)
     decisive = []
