@@ -25,13 +25,14 @@ def preload(modules: Iterable[str]) -> None:
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
     from mlcourse.kernels.quick_drawing import skip_unseen_drawing
-    from mlcourse.kernels.quick_fitting import remember_inspections
 
     # Imported outside a kernel, pandas has set itself up for a terminal.
     sys.modules["pandas"].set_option("display.max_columns", 20)
     skip_unseen_drawing()
     _draw_once()
     if "sklearn" in sys.modules:
+        from mlcourse.kernels.quick_fitting import remember_inspections
+
         importlib.import_module("mlcourse.exercises.replay")
         remember_inspections()
         _fit_once()

@@ -419,6 +419,11 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
     )
 
 
+def _trapezoids(truth: Any, scores: Any) -> float:
+    precision, recall, _ = precision_recall_curve(truth, scores)
+    return auc(recall, precision)
+
+
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
     truth = seen["y_test"]
     options = list(map(np.array, dict.fromkeys(map(tuple, _acceptable_scores(seen, notes)))))
@@ -427,8 +432,6 @@ def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
         scores = min(
             options, key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"])
         )
-    precision, recall, _ = precision_recall_curve(truth, scores)
-    trapezoids = auc(recall, precision)
     decisive = []
     for name, metric, credit in [
         ("roc_auc", roc_auc_score, 0.0),
@@ -454,7 +457,10 @@ def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
         ]
         right = metric(truth, scores)
         rounded = close(seen[name], round(seen[name], 2), 1e-12)
-        note = " An area by trapezoids is not the same." if close(seen[name], trapezoids) else ""
+        by_trapezoids = not close(seen[name], right) and close(
+            seen[name], _trapezoids(truth, scores)
+        )
+        note = " An area by trapezoids is not the same." if by_trapezoids else ""
         decisive.append(
             expect(
                 name,

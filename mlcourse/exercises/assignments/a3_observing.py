@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -157,20 +158,29 @@ def _own_threshold(variables: Variables) -> float:
     return 0.0
 
 
+def _stand_in() -> tuple[tuple[Any, NDArray, NDArray], dict[str, float]]:
+    """A scorer's arguments, and what each known metric gives for them."""
+    X = np.arange(11.0).reshape(-1, 1)
+    y = np.array([0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 1])
+    model = LogisticRegression().fit(X, y)
+    known = {"auc": roc_auc_score(y, X[:, 0]), "labels": roc_auc_score(y, model.predict(X))}
+    return (model, X, y), known
+
+
+_STAND_IN, _STAND_IN_SCORES = _stand_in()  # On import, so once for all warm kernels.
+
+
 def _metric(search: Any) -> str:
     """Name the metric that a search chose by, from what it gives for a stand-in model."""
     scorers = [search.scorer_]
     if isinstance(search.scorer_, dict):
         chosen = [search.refit] if isinstance(search.refit, str) else list(search.scorer_)
         scorers = [search.scorer_[name] for name in chosen]
-    X = np.arange(11.0).reshape(-1, 1)
-    y = np.array([0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 1])
-    model = LogisticRegression().fit(X, y)
-    known = {"auc": roc_auc_score(y, X[:, 0]), "labels": roc_auc_score(y, model.predict(X))}
     for scorer in scorers:
-        for name, value in known.items():
-            with contextlib.suppress(Exception):  # A home-made scorer may refuse the stand-in.
-                if np.isclose(scorer(model, X, y), value):
+        with contextlib.suppress(Exception):  # A home-made scorer may refuse the stand-in.
+            given = scorer(*deepcopy(_STAND_IN))
+            for name, value in _STAND_IN_SCORES.items():
+                if np.isclose(given, value):
                     return name
     return "other"
 
@@ -230,12 +240,14 @@ def _fault_behind_scores(model: Any, variables: Variables) -> str:
     # So only the starting settings count as wrong, and only if they were never a candidate.
     untuned = []
     if hasattr(model, "cv_results_"):
-        candidates = [
+        untuned = [_settings(final_step(model.estimator)), _settings(SVC())]
+
+    def was_a_candidate(settings: list[Any]) -> bool:
+        return settings in (
             _settings(final_step(clone(model.estimator).set_params(**params)))
             for params in model.cv_results_["params"]
-        ]
-        starts = map(_settings, (final_step(model.estimator), SVC()))
-        untuned = [settings for settings in starts if settings not in candidates]
+        )
+
     scaled = _through_pipeline(model)(X_train) if find_step(model, StandardScaler) else None
 
     def fault_of(svm: Any) -> str:
@@ -243,7 +255,7 @@ def _fault_behind_scores(model: Any, variables: Variables) -> str:
             return "test notes" if svm.shape_fit_[0] > len(X_train) else "no folds"
         if svm.support_vectors_.mean() > 5 >= winner.support_vectors_.mean():
             return "no scaler"
-        if _settings(svm) in untuned:
+        if _settings(svm) in untuned and not was_a_candidate(_settings(svm)):
             return "untuned"
         shared_scale = scaled is not None and _among(svm.support_vectors_, scaled).all()
         return "one scaler" if shared_scale else ""
