@@ -46,5 +46,5 @@ def confined_server(assignment: str, libraries: Iterable[str]) -> WarmServer:
     fonts = platformdirs.user_cache_path("mlcourse") / "matplotlib"
     env = KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(fonts), "HOME": "/nonexistent"}
     env |= {name: os.environ[name] for name in _MACHINE_SETTINGS if name in os.environ}
-    modules = ["mlcourse.grading.in_kernel", f"mlcourse.exercises.assignments.{assignment}"]
-    return WarmServer([*modules, *libraries], env)
+    checks = f"mlcourse.exercises.assignments.{assignment}"
+    return WarmServer([checks, *libraries, "mlcourse.grading.in_kernel"], env)

@@ -24,16 +24,15 @@ def preload(modules: Iterable[str]) -> None:
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
     for name in [*_KERNEL.split(), *modules]:
         importlib.import_module(name)
-    from mlcourse.kernels.quick_drawing import skip_unseen_drawing
+    from mlcourse.kernels.quick_drawing import take_drawing_shortcuts
 
     # Imported outside a kernel, pandas has set itself up for a terminal.
     sys.modules["pandas"].set_option("display.max_columns", 20)
-    skip_unseen_drawing()
+    take_drawing_shortcuts()
     _draw_once()
     if "sklearn" in sys.modules:
         from mlcourse.kernels.quick_fitting import remember_inspections
 
-        importlib.import_module("mlcourse.exercises.replay")
         remember_inspections()
         _fit_once()
 

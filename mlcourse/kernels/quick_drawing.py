@@ -6,9 +6,15 @@ from operator import attrgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import matplotlib as mpl
+from matplotlib.artist import ArtistInspector
 from matplotlib.axis import XAxis, YAxis
 from matplotlib.text import Text
 
+from mlcourse.kernels.quick_ticks import reuse_ticks
+
+# The shortcuts rest on private details of this release. Any other draws in its own, slower way.
+KNOWN_MATPLOTLIB = (3, 11)
 _MOST_LAYOUTS = 2000
 _text_settings = attrgetter(
     "_horizontalalignment",
@@ -21,7 +27,11 @@ _text_settings = attrgetter(
 )
 
 
-def skip_unseen_drawing() -> None:
+def take_drawing_shortcuts() -> None:
+    if mpl.__version_info__[:2] != KNOWN_MATPLOTLIB:
+        return
+    reuse_ticks()
+    ArtistInspector.get_aliases = _once_for_each_class(ArtistInspector.get_aliases)  # type: ignore[method-assign, assignment]
     axis: Any
     for axis in (XAxis, YAxis):
         axis._update_label_position = _if_label_shows(axis._update_label_position)
@@ -30,6 +40,18 @@ def skip_unseen_drawing() -> None:
     if grids:
         # A grid is drawn twice to measure its legend, which can measure itself.
         grids._draw_figure = lambda figure: None
+
+
+def _once_for_each_class(get_aliases: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """`setp` reads the docstrings of an artist's class at every call, and pandas calls it often."""
+    known: dict[type, Any] = {}
+
+    def remembered(inspector: Any) -> Any:
+        if inspector.o not in known:
+            known[inspector.o] = get_aliases(inspector)
+        return known[inspector.o]
+
+    return remembered
 
 
 def _if_label_shows(place_label: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:

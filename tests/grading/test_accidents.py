@@ -12,7 +12,9 @@ from mlcourse.grading.launcher import confined_server
 from mlcourse.grading.runner import Runner
 from mlcourse.grading.watchdog import Budget
 from mlcourse.grading.written import written_answers
+from mlcourse.kernels.quick_drawing import KNOWN_MATPLOTLIB
 from mlcourse.notebook_file import parse_notebook
+from mlcourse.paths import ROOT
 from tests.support import grade, save
 
 pytestmark = pytest.mark.xdist_group("accidents")
@@ -136,7 +138,23 @@ styles = [{}, {"ha": "right"}, {"va": "top"}, {"ma": "right"}, {"size": 7}, {"we
 for number, style in enumerate(styles):
     place = (0.2 + number % 3 * 0.35, 0.1 + number // 3 * 0.22)
     words.text(*place, "the same $x^2$ words\\nagain", bbox={"fill": False}, **style)
-words.add_subplot().set_axis_off()"""
+words.add_subplot().set_axis_off()
+from matplotlib.ticker import MaxNLocator
+spacings = [{}, {"nbins": 3}, {"steps": [1, 3, 10]}, {"nbins": "auto"}, {"nbins": "auto"},
+    {"integer": True}, {"nbins": 1}, {"nbins": 1, "min_n_ticks": 4}]
+scales, axes = plt.subplots(2, 4, figsize=(12, 5), width_ratios=[3, 3, 3, 1])
+for ax, spacing in zip(axes.flat, spacings):
+    ax.set_xlim(0.1, 3.3)
+    ax.xaxis.set_major_locator(MaxNLocator(**spacing))
+    ax.grid()
+    ax.get_yticklabels()[3].set(size=15, color="red")
+    ax.get_ygridlines()[4].set(color="blue", linewidth=3)
+    ax.yaxis.get_major_ticks()[2].tick1line.set(marker="o", markersize=9)
+with plt.rc_context({"axes.autolimit_mode": "round_numbers"}):
+    axes[0, 0].get_xticklabels()
+others = plt.figure()
+others.add_subplot(121, projection="polar").plot([0, 2, 4], [1, 3, 2])
+others.add_subplot(122, projection="3d").set(xlim=(0.1, 3.3), ylim=(0, 8.2))"""
 
 
 def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
@@ -145,8 +163,14 @@ def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
     for options in ([], ["--no-sandbox"]):
         assert grade("a1", path, tmp_path / "out", *options)["ann"]["score"] == "10"
         pages.append((tmp_path / "out" / "feedback" / "ann.html").read_text(encoding="utf-8"))
-    assert pages[0].count("data:image/png") == 7
+    assert pages[0].count("data:image/png") == 9
     assert pages[0] == pages[1]
+
+
+def test_the_drawing_shortcuts_were_written_for_the_locked_matplotlib():
+    """After an upgrade they are off. Review them, then raise KNOWN_MATPLOTLIB."""
+    lock = (ROOT / "requirements.lock").read_text(encoding="utf-8")
+    assert "\nmatplotlib=={}.{}.".format(*KNOWN_MATPLOTLIB) in lock
 
 
 @pytest.fixture(scope="module")
