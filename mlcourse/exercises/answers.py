@@ -143,6 +143,7 @@ class Lookalike(NamedTuple):
     value: Any
     message: str
     credit: float = 0.0
+    applies: bool = True  # Not if this student's earlier answers make it the right method.
 
 
 class WrongValue(Mistake):
@@ -168,7 +169,8 @@ def expect(
     """
     if close(value, right, _EXACTLY) and not close(value, np.round(value, 6), _EXACTLY):
         tolerance = _EXACTLY  # It was not rounded, so every digit is evidence of the method.
-    match = next((other for other in lookalikes if close(value, other.value, tolerance)), None)
+    mistakes = (other for other in lookalikes if other.applies)
+    match = next((other for other in mistakes if close(value, other.value, tolerance)), None)
     if close(value, right, tolerance):
         return match is None
     if match:

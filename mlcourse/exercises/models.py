@@ -1,5 +1,6 @@
 """Look inside a scikit-learn model, whether it is alone, in a pipeline or in a search."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -48,6 +49,13 @@ def steps(model: Any) -> list[Any]:
         if step not in (None, "passthrough")
         for inner in steps(step)
     ]
+
+
+def through(transformers: Iterable[Any], inputs: Any) -> Any:
+    """The inputs after some fitted steps."""
+    for step in transformers:
+        inputs = step.transform(inputs)
+    return inputs
 
 
 def final_step(model: Any) -> Any:

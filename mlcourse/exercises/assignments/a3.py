@@ -337,13 +337,6 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
     training = _matrix_at(seen["y_train"], seen["train_scores"], seen["threshold"])
     if np.sum(seen["matrix"]) == training.sum() != right.sum():
         training = np.array(seen["matrix"])
-    ignored = Lookalike(
-        "threshold ignored",
-        default,
-        "`matrix` is for a threshold of zero. Did you call `predict`? It knows nothing of your "
-        "costs. Compare the test notes' scores with your `threshold`.",
-        0.5,
-    )
     decisive = expect(
         "matrix",
         seen["matrix"],
@@ -368,7 +361,14 @@ def judge_metrics(seen: Observation, notes: pd.DataFrame) -> Passed:
             "counterfeit (1), which is the positive class.",
             0.5,
         ),
-        *([ignored] if abs(seen["threshold"]) > _NOISE else []),  # At zero, `predict` is right.
+        Lookalike(
+            "threshold ignored",
+            default,
+            "`matrix` is for a threshold of zero. Did you call `predict`? It knows nothing of your "
+            "costs. Compare the test notes' scores with your `threshold`.",
+            0.5,
+            applies=abs(seen["threshold"]) > _NOISE,  # At zero, `predict` is right.
+        ),
         advice="Flag the test notes whose score from `search` is at or above your `threshold`, "
         "and count them against `y_test`.",
     )
@@ -426,12 +426,8 @@ def _trapezoids(truth: Any, scores: Any) -> float:
 
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
     truth = seen["y_test"]
-    options = list(map(np.array, dict.fromkeys(map(tuple, _acceptable_scores(seen, notes)))))
-    scores = options[0]
-    if len(options) > 1:
-        scores = min(
-            options, key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"])
-        )
+    options = map(np.array, dict.fromkeys(map(tuple, _acceptable_scores(seen, notes))))
+    scores = min(options, key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"]))
     decisive = []
     for name, metric, credit in [
         ("roc_auc", roc_auc_score, 0.0),

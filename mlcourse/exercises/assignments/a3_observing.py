@@ -19,7 +19,7 @@ from mlcourse.exercises.answers import as_array, as_number, call
 from mlcourse.exercises.assessment import Observation
 from mlcourse.exercises.assignments import a3_tracing as tracing
 from mlcourse.exercises.drawings import as_figure
-from mlcourse.exercises.models import as_model, final_step, find_step, steps
+from mlcourse.exercises.models import as_model, final_step, find_step, steps, through
 from mlcourse.exercises.slicing import is_typed_in
 from mlcourse.exercises.verdict import Mistake, NotStarted
 
@@ -70,10 +70,8 @@ def _through_pipeline(model: Any) -> Prepare:
 
     def prepare(X: Any) -> Any:
         if id(X) not in done:
-            prepared = X
-            for step in steps(model)[:-1]:
-                prepared = step.transform(prepared)
-            done[id(X)] = prepared, X  # While `X` is held, no other table can get its id.
+            # While `X` is held, no other table can get its id.
+            done[id(X)] = through(steps(model)[:-1], X), X
         return done[id(X)][0]
 
     return prepare

@@ -428,13 +428,18 @@ def _judge_error(seen: Observation, notes: pd.DataFrame) -> Passed:
     )
     training_rmse = _rms((bottom - right)[train])
     freedom = max(len(train) - len(_MEASUREMENTS) - 1, 1)
-    hopeful = [training_rmse * np.sqrt(len(train) / freedom)]
-    hopeful += [] if predicted_training_rows else [training_rmse]
+    residual_error = training_rmse * np.sqrt(len(train) / freedom)
     decisive = _expect_any(
         "test_rmse",
         seen["test_rmse"],
         [_rms(error) for error in errors],
-        *(Lookalike("scored on training rows", value, on_training) for value in hopeful),
+        Lookalike("scored on training rows", residual_error, on_training),
+        Lookalike(
+            "scored on training rows",
+            training_rmse,
+            on_training,
+            applies=not predicted_training_rows,
+        ),
         Lookalike(
             "square root missing",
             _rms(errors[0]) ** 2,

@@ -244,15 +244,17 @@ def _judge_caught(seen: Observation, notes: pd.DataFrame) -> Passed:
         )
         count = round(caught(labels, forger, test) * (makers[test] == forger).sum())
         if count > 1:
-            lookalikes.append(
+            lookalikes += [
                 Lookalike(
                     "count for share",
-                    count / 100,  # It was read as a percentage.
-                    f"`{name}` matches the number of notes caught, but the forgers made different "
-                    f"numbers of notes. Divide by the number of forger {forger}'s test notes.",
+                    count / whole,
+                    f"`{name}` matches the number of notes caught, or their share of all the test "
+                    "notes. But the forgers made different numbers of notes. Divide that number by "
+                    f"the number of forger {forger}'s test notes.",
                     credit=0.5,
                 )
-            )
+                for whole in (100, len(test))  # A bare count was read as a percentage.
+            ]
         accepted = [caught(option, forger, test) for option in labelings]
         answers[name] = (seen[name], accepted, lookalikes)
     advice = "Among that forger's test notes, find the share that `sim_logistic` labels 1."

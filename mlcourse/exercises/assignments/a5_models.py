@@ -15,7 +15,7 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from mlcourse.exercises.answers import close
 from mlcourse.exercises.assignments.a5_forgers import FEATURES, simulate_forgers
-from mlcourse.exercises.models import SCALERS, as_model, steps
+from mlcourse.exercises.models import SCALERS, as_model, steps, through
 from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.verdict import Mistake, summarise
 
@@ -202,9 +202,8 @@ def _penalty(network: MLPClassifier, rows: int) -> float:
 
 
 def _through(front: list[Any], inputs: Any) -> NDArray:
-    for step in front:
-        inputs = step.transform(inputs)
-    return np.asarray(inputs.toarray() if hasattr(inputs, "toarray") else inputs, dtype=float)
+    values = through(front, inputs)
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values, dtype=float)
 
 
 def _is_scaled(values: NDArray) -> bool:

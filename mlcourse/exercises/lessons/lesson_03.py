@@ -20,7 +20,7 @@ from mlcourse.exercises.answers import (
     close,
     expect,
 )
-from mlcourse.exercises.models import SCALERS, as_model, final_step, find_step, steps
+from mlcourse.exercises.models import SCALERS, as_model, final_step, find_step, steps, through
 from mlcourse.exercises.verdict import Mistake, summarise
 
 
@@ -166,9 +166,8 @@ def scale_by_hand(nuclei_train_scaled: object, nuclei_test_scaled: object) -> st
 def _fitted_on(model: Any, rows: pd.DataFrame) -> bool:
     """Whether the model's support vectors come from `rows`, as its own steps prepare them."""
     *preparation, svm = steps(model)
-    for step in preparation:
-        rows = step.transform(rows)
-    gaps = np.abs(np.asarray(rows)[None, :, :3] - svm.support_vectors_[:, None, :3]).max(axis=2)
+    prepared = np.asarray(through(preparation, rows))
+    gaps = np.abs(prepared[None, :, :3] - svm.support_vectors_[:, None, :3]).max(axis=2)
     return bool((gaps.min(axis=1) < 1e-6).all())
 
 
