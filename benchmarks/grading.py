@@ -26,9 +26,12 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _class(assignment: str, size: int) -> Iterator[tuple[str, Notebook, float]]:
+def _class(
+    assignment: str, size: int, unprofiled: bool = False
+) -> Iterator[tuple[str, Notebook, float]]:
     """Every variant in turn, right and wrong, each notebook made distinct."""
-    for number, variant in zip(range(size), cycle(variants(assignment).values())):
+    kinds = variants(assignment, unprofiled=unprofiled).values()
+    for number, variant in zip(range(size), cycle(kinds)):
         notebook = with_cell(variant.notebook(), f"student_number = {number}")
         yield f"s{number:04}", notebook, sum(variant.points.values())
 
@@ -39,9 +42,11 @@ def _hand_in(course: Path, assignment: str, student: str, notebook: Notebook) ->
     path.write_text(json.dumps(notebook), encoding="utf-8")
 
 
-def _write_class(course: Path, assignment: str, size: int) -> dict[str, float]:
+def _write_class(
+    course: Path, assignment: str, size: int, unprofiled: bool = False
+) -> dict[str, float]:
     expected = {}
-    for student, notebook, points in _class(assignment, size):
+    for student, notebook, points in _class(assignment, size, unprofiled):
         expected[student] = points
         _hand_in(course, assignment, student, notebook)
     return expected
@@ -71,10 +76,11 @@ def _ours(course: Path, assignment: str, expected: dict[str, float]) -> float:
     return taken
 
 
-def _afresh(course: Path, assignment: str, expected: dict[str, float]) -> float:
+def _afresh(course: Path, assignment: str, expected: dict[str, float]) -> tuple[float, float]:
+    """Our time, and straight afterwards the floor."""
     taken = _ours(course, assignment, expected)
     shutil.rmtree(course / "out")
-    return taken
+    return taken, _floor(course)
 
 
 def _verify(course: Path, expected: dict[str, float]) -> None:
@@ -111,32 +117,31 @@ def _nbgrader(source: Path, assignment: str, parts: int) -> tuple[float, dict[st
     return taken, scores
 
 
-def _floor(assignment: str, size: int) -> float:
+def _floor(course: Path) -> float:
     """The students' own code, without any check, spread over the cores."""
     codes = [
         [
             c["source"]
-            for c in notebook["cells"]
+            for c in json.loads(path.read_bytes())["cells"]
             if c["cell_type"] == "code" and not c["id"].startswith("check-")
         ]
-        for _, notebook, _ in _class(assignment, size)
+        for path in sorted((course / "submitted").rglob("*.ipynb"))
     ]
     own_code_seconds(codes[0])
     return floor_seconds(codes)
 
 
-def against_nbgrader(assignments: list[str], size: int) -> None:
+def against_nbgrader(assignments: list[str], size: int, unprofiled: bool) -> None:
     for assignment in assignments:
         with _scratch() as course:
-            expected = _write_class(course, assignment, size)
+            expected = _write_class(course, assignment, size, unprofiled)
             # Ours is short, so one run may catch a busy or an idle minute of the machine.
             runs = [_afresh(course, assignment, expected)]
             serial, scores = _nbgrader(course, assignment, 1)
             runs.append(_afresh(course, assignment, expected))
             split, _ = _nbgrader(course, assignment, CORES)
             runs.append(_afresh(course, assignment, expected))
-        fastest, ours, slowest = sorted(runs)
-        floor = _floor(assignment, size)
+        (fastest, ours, slowest), (_, floor, _) = map(sorted, zip(*runs, strict=True))
         agree = sum(scores[student] == round(points, 2) for student, points in expected.items())
         print(
             f"{assignment}, {size} students: ours {ours:.1f} s ({fastest:.1f} to {slowest:.1f}), "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from benchmarks.timing import floor_seconds, own_code_seconds, run, seconds
+from benchmarks.timing import floor_seconds, run, seconds
 from mlcourse.paths import ROOT, course_notebooks
 
 
@@ -35,12 +35,6 @@ def against_nbval() -> None:
     if passed[0] != passed[1] + len(paths):  # We add one test of prose and hygiene to each.
         raise RuntimeError(f"The two runs did not pass the same cells: {passed}")
 
-    # Keras cannot be warm, since JAX's threads do not survive a fork: its import is in the floor.
-    for path in paths:
-        imports = re.findall(
-            r"(?m)^(?:from \S+ )?import (?!keras|jax)[^(\n]+$", "\n".join(code_cells(path))
-        )
-        own_code_seconds(imports)
     floor = floor_seconds([code_cells(path) for path in paths])
     print(
         f"{len(paths)} notebooks, {passed[1]} cells: ours {ours:.1f} s, floor {floor:.1f} s; "

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import io
 import multiprocessing
+import re
 import subprocess
 import time
 import warnings
@@ -15,6 +16,8 @@ from unittest import mock
 from mlcourse.grading.schedule import cores
 
 CORES = cores()
+# Keras cannot be warm, since JAX's threads do not survive a fork: its import is in the floor.
+_IMPORT = re.compile(r"(?m)^(?:from \S+ )?import (?!keras|jax)[^(\n]+$")
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -68,6 +71,8 @@ def own_code_seconds(cells: Iterable[str]) -> float:
 
 
 def floor_seconds(notebooks: list[list[str]]) -> float:
-    """Their own code on every core at once, in copies of this process: warm it first."""
+    """Their own code on every core at once, in copies of this process with its imports done."""
+    code = "\n".join(cell for cells in notebooks for cell in cells)
+    own_code_seconds(dict.fromkeys(_IMPORT.findall(code)))
     with multiprocessing.get_context("fork").Pool(CORES) as pool:
         return sum(pool.map(own_code_seconds, notebooks, chunksize=1)) / CORES

@@ -32,8 +32,9 @@ class Variant:
 
 
 @cache
-def variants(assignment: str) -> dict[str, Variant]:
-    path = SOLUTIONS / "variants" / f"{assignment}.toml"
+def variants(assignment: str, *, unprofiled: bool = False) -> dict[str, Variant]:
+    """`unprofiled` picks a second class, which is kept out of speed tuning to test that tuning."""
+    path = SOLUTIONS / "variants" / ("unprofiled" if unprofiled else "") / f"{assignment}.toml"
     return {
         name: Variant(assignment, name, fields.get("code", {}), fields.get("loses", {}))
         for name, fields in tomllib.loads(path.read_text(encoding="utf-8")).items()

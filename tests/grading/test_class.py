@@ -24,10 +24,11 @@ def test_a_notebook_without_accidents_is_run_only_once(name):
 
 @pytest.mark.parametrize("assignment", assignments())
 def test_everyone_gets_their_expected_points(assignment, tmp_path):
-    for name, variant in variants(assignment).items():
+    everyone = variants(assignment) | variants(assignment, unprofiled=True)
+    for name, variant in everyone.items():
         save(tmp_path / "in" / f"{name}.ipynb", variant.notebook())
     rows = grade(assignment, tmp_path / "in", tmp_path / "out")
-    expected = {name: variant.points for name, variant in variants(assignment).items()}
+    expected = {name: variant.points for name, variant in everyone.items()}
     assert {
         name: {question: float(row[question]) for question in expected[name]}
         for name, row in rows.items()
