@@ -146,7 +146,7 @@ def plot_scatter_matrix(table: pd.DataFrame, by: str, *, names: ClassNames = Non
 
     side = min(2 + 1.4 * size, 10)
     fig, axes = plt.subplots(size, size, figsize=(side, side), layout="none")
-    fig.subplots_adjust(0.85 / side, 0.65 / side, 0.98, 1 - 0.5 / side, 0.17, 0.12)
+    fig.subplots_adjust(0.85 / side, 0.65 / side, 1 - 0.55 / side, 1 - 0.5 / side, 0.22, 0.12)
     for (row, column), ax in np.ndenumerate(axes):
         x, y = features.columns[column], features.columns[row]
         edges = np.linspace(features[x].min(), features[x].max(), 16)
@@ -160,7 +160,11 @@ def plot_scatter_matrix(table: pd.DataFrame, by: str, *, names: ClassNames = Non
         ax.set(xlabel=x if row == size - 1 else "", ylabel=y if column == 0 else "")
         if row < size - 1:
             ax.set_xticks([])
-        if column > 0 or row == 0:  # The first panel's height is a count, not a measurement.
+        # The first panel's height is a count, so the top row has its scale at the other end.
+        if (row, column) == (0, size - 1):
+            ax.yaxis.tick_right()
+            ax.spines["right"].set_visible(True)
+        elif column > 0 or row == 0:
             ax.set_yticks([])
     fig.legend(handles=axes[1, 0].lines, loc="upper center", ncols=len(groups), markerscale=2)
     return fig
