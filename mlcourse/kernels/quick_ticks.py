@@ -9,13 +9,15 @@ from matplotlib.axis import Axis, XTick, YTick
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.ticker import MaxNLocator
 
-_MOST_PLACINGS = 2000
+from mlcourse.kernels.remembering import once_for_each
+
 _TICK_PARTS = ("tick1line", "tick2line", "gridline", "label1", "label2")
 
 
 def reuse_ticks() -> None:
     Axis.get_major_ticks = _from_one_new_tick(Axis.get_major_ticks)  # type: ignore[method-assign]
-    MaxNLocator._raw_ticks = _once_for_each_range(MaxNLocator._raw_ticks)  # type: ignore[attr-defined]
+    place = once_for_each(_placing_key, MaxNLocator._raw_ticks)  # type: ignore[attr-defined]
+    MaxNLocator._raw_ticks = lambda *arguments: place(*arguments).copy()  # type: ignore[attr-defined]
 
 
 def _from_one_new_tick(get_ticks: Callable[[Any, int], Any]) -> Callable[..., Any]:
@@ -49,18 +51,10 @@ def _twin(artist: Any) -> Any:
     return twin
 
 
-def _once_for_each_range(place: Callable[[Any, float, float], Any]) -> Callable[..., Any]:
-    known: dict[Any, Any] = {}
-
-    def remembered(locator: Any, low: float, high: float) -> Any:
-        axes = getattr(locator.axis, "axes", None)
-        if axes is None or len(known) > _MOST_PLACINGS:
-            return place(locator, low, high)
-        room = locator.axis.get_tick_space() if locator._nbins == "auto" else None
-        steps = locator._nbins, locator._integer, locator._min_n_ticks, locator._steps.tobytes()
-        key = low, high, type(low), room, steps, axes.name, mpl.rcParams["axes.autolimit_mode"]
-        if key not in known:
-            known[key] = place(locator, low, high)
-        return known[key].copy()
-
-    return remembered
+def _placing_key(locator: Any, low: float, high: float) -> tuple[Any, ...] | None:
+    axes = getattr(locator.axis, "axes", None)
+    if axes is None:
+        return None
+    room = locator.axis.get_tick_space() if locator._nbins == "auto" else None
+    steps = locator._nbins, locator._integer, locator._min_n_ticks, locator._steps.tobytes()
+    return low, high, type(low), room, steps, axes.name, mpl.rcParams["axes.autolimit_mode"]
