@@ -28,9 +28,6 @@ from mlcourse.exercises import assessment
 from mlcourse.grading.limits import MOST_PRINTED_CHARACTERS, REPORT, SHOWN_CHARACTERS
 from mlcourse.kernels.figures import show_figures_with
 
-if "sklearn" in sys.modules:  # Then probes cost little to load, once for all warm kernels.
-    import mlcourse.exercises.replay
-
 _PICTURE_DPI = 72
 _PICTURE_MARGIN_INCHES = 1.5
 

@@ -32,8 +32,11 @@ def preload(modules: Iterable[str]) -> None:
     _draw_once()
     if "sklearn" in sys.modules:
         from mlcourse.kernels.quick_fitting import remember_inspections
+        from mlcourse.kernels.quick_validation import take_validation_shortcuts
 
+        importlib.import_module("mlcourse.exercises.replay")  # Now it costs little more.
         remember_inspections()
+        take_validation_shortcuts()
         _fit_once()
 
 
