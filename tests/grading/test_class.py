@@ -24,7 +24,8 @@ def test_a_notebook_without_accidents_is_run_only_once(name):
 
 @pytest.mark.parametrize("assignment", assignments())
 def test_everyone_gets_their_expected_points(assignment, tmp_path):
-    everyone = variants(assignment) | variants(assignment, unprofiled=True)
+    first, second = variants(assignment), variants(assignment, unprofiled=True)
+    everyone = first | {f"second_{name}": variant for name, variant in second.items()}
     for name, variant in everyone.items():
         save(tmp_path / "in" / f"{name}.ipynb", variant.notebook())
     rows = grade(assignment, tmp_path / "in", tmp_path / "out")

@@ -1,5 +1,7 @@
 """Checks for assignment 3: tune an SVM on weak measurements, and choose a threshold by cost."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -425,9 +427,14 @@ def _trapezoids(truth: Any, scores: Any) -> float:
 
 
 def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
-    truth = seen["y_test"]
-    options = map(np.array, dict.fromkeys(map(tuple, _acceptable_scores(seen, notes))))
-    scores = min(options, key=lambda option: abs(roc_auc_score(truth, option) - seen["roc_auc"]))
+    truth = np.array(seen["y_test"])
+
+    @cache
+    def area(metric: Callable[..., float], scores: tuple[float, ...]) -> float:
+        return metric(truth, np.array(scores))
+
+    options = map(tuple, _acceptable_scores(seen, notes))
+    scores = min(options, key=lambda option: abs(area(roc_auc_score, option) - seen["roc_auc"]))
     decisive = []
     for name, metric, credit in [
         ("roc_auc", roc_auc_score, 0.0),
@@ -443,7 +450,7 @@ def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
             *(
                 Lookalike(
                     "AUC from hard labels",
-                    metric(truth, scores >= cut),
+                    area(metric, tuple(score >= cut for score in scores)),
                     f"`{name}` is the area that zeros and ones give. They hold one threshold, "
                     "while a curve needs them all. Pass the scores from `decision_function`.",
                     credit,
@@ -451,7 +458,7 @@ def judge_areas(seen: Observation, notes: pd.DataFrame) -> Passed:
                 for cut in (0, seen["threshold"])
             ),
         ]
-        right = metric(truth, scores)
+        right = area(metric, scores)
         rounded = close(seen[name], round(seen[name], 2), 1e-12)
         by_trapezoids = not close(seen[name], right) and close(
             seen[name], _trapezoids(truth, scores)

@@ -253,7 +253,7 @@ def _judge_caught(seen: Observation, notes: pd.DataFrame) -> Passed:
                     f"the number of forger {forger}'s test notes.",
                     credit=0.5,
                 )
-                for whole in (100, len(test))  # A bare count was read as a percentage.
+                for whole in {100, len(test)}  # A bare count was read as a percentage.
             ]
         accepted = [caught(option, forger, test) for option in labelings]
         answers[name] = (seen[name], accepted, lookalikes)
