@@ -1,18 +1,24 @@
 """A warm kernel's shorter input checks must do exactly what scikit-learn's own do."""
 
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from sklearn.utils import _safe_indexing
+from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import _get_feature_names, check_array
 
 from mlcourse.kernels.quick_validation import (
     KNOWN_RELEASES,
     check_unless_plain,
+    index_unless_plain,
+    multiply_unless_plain,
     names_unless_plain,
     target_type_unless_plain,
 )
@@ -88,9 +94,10 @@ def outcome(check, given_input, **options):
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
             result = check(given_input, **options)
+            shown = repr(result)
         except Exception as error:
             return repr(error)
-    facts = [type(result), repr(result), [str(warning.message) for warning in caught]]
+    facts = [type(result), shown, [str(warning.message) for warning in caught]]
     if isinstance(result, np.ndarray):
         flags = result.flags
         facts += [result.dtype, flags.writeable, flags.c_contiguous, flags.f_contiguous]
@@ -112,6 +119,19 @@ def test_the_same_feature_names_and_kind_of_target_come_back(kind):
     assert quick == outcome(type_of_target, INPUTS[kind]())
     quick = outcome(names_unless_plain(_get_feature_names), INPUTS[kind]())
     assert quick == outcome(_get_feature_names, INPUTS[kind]())
+
+
+@pytest.mark.parametrize("kind", INPUTS)
+def test_the_same_rows_and_products_come_back(kind):
+    picks = [[1, 0, 1], [-1], [9], [0.0], [True, False, True], ["a"], 1]
+    for indices, axis in product([*picks, *map(np.array, picks), None], (0, 1, 2)):
+        quick = outcome(
+            index_unless_plain(_safe_indexing), INPUTS[kind](), indices=indices, axis=axis
+        )
+        assert quick == outcome(_safe_indexing, INPUTS[kind](), indices=indices, axis=axis)
+    for b in (GRID, GRID.T, GRID[0], GRID.T[None], csr_array(GRID.T)):
+        quick = outcome(multiply_unless_plain(safe_sparse_dot), INPUTS[kind](), b=b)
+        assert quick == outcome(safe_sparse_dot, INPUTS[kind](), b=b)
 
 
 @pytest.mark.parametrize("kind", ["floats", "integers", "table", "table built by column"])

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import multiclass, validation
+from sklearn.utils import _indexing, extmath, multiclass, validation
 
 # The shortcuts rest on the details of these releases. Any others check in their own, slower way.
 KNOWN_RELEASES = {"scikit-learn": "1.9.", "pandas": "3.1."}
@@ -36,6 +36,8 @@ def take_validation_shortcuts() -> None:
         (validation.check_array, check_unless_plain),
         (validation._get_feature_names, names_unless_plain),
         (multiclass.type_of_target, target_type_unless_plain),
+        (_indexing._safe_indexing, index_unless_plain),
+        (extmath.safe_sparse_dot, multiply_unless_plain),
     ]
     for thorough, shorten in shortcuts:
         function, quick = thorough.__name__, wraps(thorough)(shorten(thorough))
@@ -109,3 +111,20 @@ def target_type_unless_plain(type_of_target: Callable[..., str]) -> Callable[...
         return "multiclass" if len(np.unique(labels)) > 2 else "binary"
 
     return target_type
+
+
+def index_unless_plain(safe_indexing: Callable[..., Any]) -> Callable[..., Any]:
+    def index(X: Any, indices: Any, *, axis: int = 0) -> Any:
+        if type(X) is type(indices) is np.ndarray and indices.dtype.kind == "i" and axis == 0:
+            return X[indices, ...]
+        return safe_indexing(X, indices, axis=axis)
+
+    return index
+
+
+def multiply_unless_plain(safe_sparse_dot: Callable[..., Any]) -> Callable[..., Any]:
+    def multiply(a: Any, b: Any, **options: Any) -> Any:
+        plain = type(a) is type(b) is np.ndarray and a.ndim == b.ndim == 2
+        return a @ b if plain else safe_sparse_dot(a, b, **options)
+
+    return multiply
