@@ -33,7 +33,7 @@ class Variant:
 
 @cache
 def variants(assignment: str, *, unprofiled: bool = False) -> dict[str, Variant]:
-    """`unprofiled` picks a second class, which is kept out of speed tuning to test that tuning."""
+    """`unprofiled` picks a second class, written apart to show whether a speed-up carries over."""
     path = SOLUTIONS / "variants" / ("unprofiled" if unprofiled else "") / f"{assignment}.toml"
     return {
         name: Variant(assignment, name, fields.get("code", {}), fields.get("loses", {}))

@@ -7,7 +7,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -17,12 +17,17 @@ import pandas as pd
 import sklearn
 from sklearn.base import clone
 from sklearn.model_selection._search import BaseSearchCV
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline
 
 from mlcourse.exercises.isolation import loaded_pyplot
+from mlcourse.exercises.models import SCALERS, find_step
+from mlcourse.exercises.open_loops import CLOCK, new_clock, open_loops, timed
 from mlcourse.exercises.simulated_notes import notes_for
 from mlcourse.exercises.slicing import slice_for
 
 _replaying = ContextVar("replaying", default=False)
+_MOST_EPOCHS = 50
 
 
 def _refuse_files(event: str, arguments: tuple[Any, ...]) -> None:
@@ -64,6 +69,24 @@ def _keeping_winners(variables: Mapping[str, Any]) -> Callable[..., Any]:
     return fit
 
 
+def _training_briefly(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """A pipeline's `fit` that stops a network early, where harder notes would train it for long.
+
+    A probe tests how a model is scored, and a weaker model shows that as well. Not so a network
+    that is scaled by hand: only its fit reveals which inputs it was given.
+    """
+
+    @wraps(fit)
+    def fit_briefly(pipeline: Any, *args: Any, **options: Any) -> Any:
+        network = pipeline[-1]
+        if not (isinstance(network, MLPClassifier) and find_step(pipeline, SCALERS)):
+            return fit(pipeline, *args, **options)
+        with mock.patch.object(network, "max_iter", min(network.max_iter, _MOST_EPOCHS)):
+            return fit(pipeline, *args, **options)
+
+    return fit_briefly
+
+
 def replay(
     names: Iterable[str], cells: Iterable[str], seed: int | None, searches: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -78,8 +101,13 @@ def replay(
             return notes.copy()
         raise PermissionError(f"A replay does not read {path}")
 
-    code = compile(ast.Module(slice_for(names, cells), []), "<replay>", "exec")
+    behind = ast.Module(slice_for(names, cells), [])
+    may_loop = bool(open_loops(behind))
+    code = compile(timed(behind) if may_loop else behind, "<replay>", "exec")
+    # The real notes must give the real model, and a loop may be waiting for a good one.
+    fit = Pipeline.fit if seed is None or may_loop else _training_briefly(Pipeline.fit)
     namespace = {"__name__": "__main__", "notes": notes.copy(), "display": lambda *_: None}
+    namespace[CLOCK] = new_clock()
     random.seed(seed or 0)
     np.random.seed((seed or 0) % 2**32)
     _install_guard()
@@ -89,6 +117,7 @@ def replay(
         mock.patch("helpers.data_path", Path),
         mock.patch("matplotlib.pyplot.show") if loaded_pyplot() else contextlib.nullcontext(),
         mock.patch.object(BaseSearchCV, "fit", _keeping_winners(searches)),
+        mock.patch.object(Pipeline, "fit", fit),
         sklearn.config_context(skip_parameter_validation=True),  # The real run has done that.
     ):
         token = _replaying.set(True)
