@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, shuffle
 from sklearn.utils.extmath import safe_sparse_dot
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import _get_feature_names, check_array
@@ -20,6 +20,7 @@ from mlcourse.kernels.quick_validation import (
     index_unless_plain,
     multiply_unless_plain,
     names_unless_plain,
+    shuffle_unless_plain,
     target_type_unless_plain,
 )
 from mlcourse.paths import ROOT
@@ -132,6 +133,17 @@ def test_the_same_rows_and_products_come_back(kind):
     for b in (GRID, GRID.T, GRID[0], GRID.T[None], csr_array(GRID.T)):
         quick = outcome(multiply_unless_plain(safe_sparse_dot), INPUTS[kind](), b=b)
         assert quick == outcome(safe_sparse_dot, INPUTS[kind](), b=b)
+
+
+@pytest.mark.parametrize("kind", INPUTS)
+@pytest.mark.parametrize("options", [{}, {"n_samples": 1}])
+def test_a_shuffle_gives_the_same_order_and_uses_the_same_random_numbers(kind, options):
+    def outcomes(method):
+        source = np.random.RandomState(1)
+        seeds = (source, source, 2)
+        return [outcome(method, INPUTS[kind](), random_state=seed, **options) for seed in seeds]
+
+    assert outcomes(shuffle_unless_plain(shuffle)) == outcomes(shuffle)
 
 
 @pytest.mark.parametrize("kind", ["floats", "integers", "table", "table built by column"])

@@ -37,6 +37,7 @@ def take_validation_shortcuts() -> None:
         (validation._get_feature_names, names_unless_plain),
         (multiclass.type_of_target, target_type_unless_plain),
         (_indexing._safe_indexing, index_unless_plain),
+        (_indexing.shuffle, shuffle_unless_plain),
         (extmath.safe_sparse_dot, multiply_unless_plain),
     ]
     for thorough, shorten in shortcuts:
@@ -120,6 +121,16 @@ def index_unless_plain(safe_indexing: Callable[..., Any]) -> Callable[..., Any]:
         return safe_indexing(X, indices, axis=axis)
 
     return index
+
+
+def shuffle_unless_plain(shuffle: Callable[..., Any]) -> Callable[..., Any]:
+    def shuffled(*arrays: Any, random_state: Any = None, **options: Any) -> Any:
+        plain = list(map(type, arrays)) == [np.ndarray] and arrays[0].ndim and not options
+        if plain and type(random_state) is np.random.RandomState:
+            return arrays[0][random_state.permutation(len(arrays[0]))]
+        return shuffle(*arrays, random_state=random_state, **options)
+
+    return shuffled
 
 
 def multiply_unless_plain(safe_sparse_dot: Callable[..., Any]) -> Callable[..., Any]:
