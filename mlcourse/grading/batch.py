@@ -88,7 +88,7 @@ def _score_all(
         if options.sandbox:
             named = imports | {b"pandas.plotting"}
             libraries = [name for name in _LIBRARIES.split() if name.encode() in named]
-            server = launcher.confined_server(assignment.name, libraries)
+            server = launcher.confined_server(assignment.name, libraries, len(jobs))
             stack.callback(server.close)
         # These take a second or two, which now overlaps with the warm process's own imports.
         from mlcourse.exercises.assessment import questions

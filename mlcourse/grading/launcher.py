@@ -42,9 +42,10 @@ def require_confinement(private: Iterable[Path]) -> None:
                 )
 
 
-def confined_server(assignment: str, libraries: Iterable[str]) -> WarmServer:
+def confined_server(assignment: str, libraries: Iterable[str], students: int = 1) -> WarmServer:
     fonts = platformdirs.user_cache_path("mlcourse") / "matplotlib"
     env = KERNEL_ENVIRONMENT | {"MPLCONFIGDIR": str(fonts), "HOME": "/nonexistent"}
     env |= {name: os.environ[name] for name in _MACHINE_SETTINGS if name in os.environ}
     checks = f"mlcourse.exercises.assignments.{assignment}"
-    return WarmServer([checks, *libraries, "mlcourse.grading.in_kernel"], env)
+    modules = [checks, *libraries, "mlcourse.grading.in_kernel"]
+    return WarmServer(modules, env, for_many=students > 1)

@@ -1,6 +1,7 @@
 """The HTML that an instructor and a student read. Whatever a student wrote stays text."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,11 @@ _MARKDOWN = MarkdownIt("js-default").disable(["link", "image", "autolink", "refe
 _PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/=\n]*")
 
 
+@lru_cache  # A class gets the same few messages again and again.
+def _from_markdown(text: str) -> Markup:
+    return Markup(_MARKDOWN.render(text))
+
+
 def _shortened(text: str) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", text).rstrip()
     return (
@@ -41,7 +47,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters |= {
-    "markdown": lambda text: Markup(_MARKDOWN.render(text)),
+    "markdown": _from_markdown,
     "number": format_number,
     "shortened": _shortened,
 }

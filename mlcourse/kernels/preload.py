@@ -18,7 +18,7 @@ _KERNEL = """
 """
 
 
-def preload(modules: Iterable[str]) -> None:
+def preload(modules: Iterable[str], *, for_many: bool) -> None:
     # ipykernel sets this when it starts, but matplotlib has read it by then.
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and nobody attaches.
@@ -29,7 +29,8 @@ def preload(modules: Iterable[str]) -> None:
     # Imported outside a kernel, pandas has set itself up for a terminal.
     sys.modules["pandas"].set_option("display.max_columns", 20)
     take_drawing_shortcuts()
-    _draw_once()
+    if for_many:  # A lone kernel draws its first picture as quickly itself, and may draw none.
+        _draw_once()
     if "sklearn" in sys.modules:
         from mlcourse.kernels.quick_fitting import remember_inspections
         from mlcourse.kernels.quick_validation import take_validation_shortcuts

@@ -24,7 +24,7 @@ _COURSE_MODULES = """
 @cache
 def course_server() -> WarmServer:
     """The warm process for the course's own notebooks."""
-    server = WarmServer(_COURSE_MODULES.split())
+    server = WarmServer(_COURSE_MODULES.split(), for_many=True)
     atexit.register(server.close)
     return server
 

@@ -19,12 +19,15 @@ _LONGEST_TEMP_PATH = 50
 class WarmServer:
     """Returns at once: the imports go on in the background until the first kernel is needed."""
 
-    def __init__(self, modules: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, modules: Sequence[str], env: Mapping[str, str] | None = None, *, for_many: bool
+    ) -> None:
         short = len(tempfile.gettempdir().encode()) <= _LONGEST_TEMP_PATH
         self.folder = Path(tempfile.mkdtemp(prefix="mlcourse-", dir=None if short else "/tmp"))
         self._lock = threading.Lock()
+        arguments = [str(self.folder), "many" if for_many else "few", *modules]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.warm_process", self.folder, *modules],
+            [sys.executable, "-P", "-m", f"{__package__}.warm_process", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self.folder,

@@ -53,13 +53,12 @@ def _become_kernel(request: dict[str, Any]) -> NoReturn:
         os._exit(1)
 
 
-def main(folder: str, *modules: str) -> None:
+def main(folder: str, kernels: str, *modules: str) -> None:
     try:
         gc.disable()
         with contextlib.redirect_stdout(sys.stderr):
-            preload(modules)
+            preload(modules, for_many=kernels == "many")
         confinement.unavailable()  # Imports its libraries.
-        gc.collect()
         gc.freeze()  # The collector would otherwise copy every shared page into each kernel.
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         for line in sys.stdin:

@@ -158,13 +158,15 @@ others.add_subplot(122, projection="3d").set(xlim=(0.1, 3.3), ylim=(0, 8.2))"""
 
 
 def test_warm_and_ordinary_kernels_draw_the_same_pictures(tmp_path):
-    path = save(tmp_path / "ann.ipynb", with_cell(answered("a1"), PLOTS))
+    alone = save(tmp_path / "class" / "ann.ipynb", with_cell(answered("a1"), PLOTS))
+    save(tmp_path / "class" / "ben.ipynb", answered("a1"))
     pages = []
-    for options in ([], ["--no-sandbox"]):
+    # Only a class's warm process draws ahead. Each change of options regrades.
+    for path, *options in ([alone.parent], [alone, "--cell-seconds=31"], [alone, "--no-sandbox"]):
         assert grade("a1", path, tmp_path / "out", *options)["ann"]["score"] == "10"
         pages.append((tmp_path / "out" / "feedback" / "ann.html").read_text(encoding="utf-8"))
     assert pages[0].count("data:image/png") == 9
-    assert pages[0] == pages[1]
+    assert pages[0] == pages[1] == pages[2]
 
 
 def test_the_drawing_shortcuts_were_written_for_the_locked_matplotlib():
