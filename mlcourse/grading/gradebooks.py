@@ -149,7 +149,8 @@ def _out_of(sheet: Sheet, row: Row, column: int) -> str:
 
 
 def _read_canvas(sheet: Sheet, column: int) -> Gradebook:
-    ids = [(re.sub(r"[.,]0+$", "", row.get(sheet.column("ID"))), row) for row in sheet.body]
+    id_column = sheet.column("ID")
+    ids = [(re.sub(r"[.,]0+$", "", row.get(id_column)), row) for row in sheet.body]
     # "Points Possible" may be translated, but it is the last filled row above the students.
     above = [row for _, row in takewhile(lambda pair: not pair[0], ids) if row.get(0)]
     out_of = _out_of(sheet, above[-1], column) if above else ""

@@ -48,6 +48,7 @@ class MarkSheet:
     def __init__(self, results: Path, assignment: Assignment) -> None:
         self._path, self._backup = results / "marks.csv", results / "state" / "marks.json"
         self._assignment, self._delimiter = assignment, ","
+        self._questions = {sheets.plain_title(q): q for q in [*assignment.all_points, OVERALL]}
 
     def _kept(self) -> Marks:
         if not self._backup.exists():
@@ -111,12 +112,10 @@ class MarkSheet:
         if len(matches) != 1:
             raise ValueError(f"there is no student {cell['student']!r} in these results")
         worth = self._assignment.all_points
-        known = {sheets.plain_title(name): name for name in [*worth, OVERALL]}
-        question = known.get(sheets.plain_title(cell["question"]))
+        question = self._questions.get(sheets.plain_title(cell["question"]))
         if question is None:
-            raise ValueError(
-                f"the question {cell['question']!r} is not one of {', '.join(known.values())}"
-            )
+            known = ", ".join(self._questions.values())
+            raise ValueError(f"the question {cell['question']!r} is not one of {known}")
         if not re.fullmatch(r"(?i)(v[0-9a-f]{8})?", cell["version"]):
             raise ValueError(
                 f"the version {cell['version']!r} is not one of ours. Have cells shifted?"

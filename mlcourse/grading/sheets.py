@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from mlcourse import CourseError
@@ -58,7 +57,6 @@ class Sheet:
         return self.byte_order_mark + "".join(row.raw for row in self.above + self.body)
 
 
-@lru_cache
 def plain_title(title: str) -> str:
     return re.sub(r"[\s_-]+", " ", title).strip().casefold()
 
